@@ -1,0 +1,1 @@
+"""Which classifier should I use, and what will it cost me?"""

@@ -1,0 +1,136 @@
+"""The one typed request that every surface builds."""
+
+import math
+import re
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from recommender.algorithms import ALGORITHMS, LIBRARIES, Algorithm
+from recommender.errors import InputError, unknown_name
+from recommender.metrics import METRICS, METRICS_BY_WEIGHT, QualityMetric
+from recommender.units import SECONDS_IN, parse_quantity
+
+MAX_ROWS = 10**12
+MAX_FEATURES = 10**7
+MAX_CLASSES = 100_000
+MAX_CORES = 100_000
+MAX_WEIGHT = 1e9
+DEFAULT_BUDGET = 10.0
+MAX_BUDGET = 86_400.0
+
+Scoring = Literal["practical", "minmax"]
+
+
+class Preferences(Struct, kw_only=True, forbid_unknown_fields=True):
+    """What the user wants from a classifier."""
+
+    weights: Annotated[
+        dict[str, Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]],
+        Meta(description=f"By {', '.join(METRICS_BY_WEIGHT)}. Once any is given, the unnamed weigh 0."),
+    ] = {}
+    limits: Annotated[
+        dict[str, Annotated[float, Meta(gt=0)]],
+        Meta(description=f"By {', '.join(METRICS)}, in the metric's unit. A limit on quality is a floor."),
+    ] = {}
+    libraries: Annotated[list[str], Meta(description=f"Of {', '.join(LIBRARIES)}. Empty means all.")] = []
+    algorithms: Annotated[list[str], Meta(description="Algorithm ids. Empty means all.")] = []
+    quality_metric: QualityMetric = "roc_auc"
+    scoring: Scoring = "practical"
+    cores: Annotated[int, Meta(ge=1, le=MAX_CORES)] = 1
+
+    def chosen_algorithms(self) -> list[Algorithm]:
+        return [
+            algorithm
+            for algorithm in ALGORITHMS.values()
+            if (not self.libraries or algorithm.library in self.libraries)
+            and (not self.algorithms or algorithm.id in self.algorithms)
+        ]
+
+    def check(self) -> None:
+        """Raise `InputError` for what the field types cannot express."""
+        for field, known in [
+            ("weights", METRICS_BY_WEIGHT),
+            ("limits", METRICS),
+            ("libraries", LIBRARIES),
+            ("algorithms", ALGORITHMS),
+        ]:
+            for name in getattr(self, field):
+                if name not in known:
+                    raise unknown_name(field, name, known)
+        if self.weights and not any(self.weights.values()):
+            raise InputError("weights", "at least one weight must be above 0")
+        for name, limit in self.limits.items():
+            if not math.isfinite(limit):
+                raise InputError(f"limits.{name}", "must be a finite number")
+        if self.limits.get("quality", 0) > 1:
+            raise InputError("limits.quality", "quality runs from 0 to 1")
+        if self.libraries and self.algorithms and not self.chosen_algorithms():
+            raise InputError("algorithms", f"none of these is in {', '.join(self.libraries)}")
+
+
+class ShapeRequest(Preferences, kw_only=True):
+    """A question about data of a given shape."""
+
+    rows: Annotated[int, Meta(ge=2, le=MAX_ROWS, description="Rows to train on.")]
+    features: Annotated[int, Meta(ge=1, le=MAX_FEATURES)]
+    classes: Annotated[int, Meta(ge=2, le=MAX_CLASSES)] = 2
+    minority_share: Annotated[float, Meta(gt=0, le=0.5, description="Of the rarest class.")] | None = None
+
+    def check(self) -> None:
+        super().check()
+        if self.classes > self.rows:
+            raise InputError("classes", f"{self.rows:,} rows cannot hold {self.classes:,} classes")
+        # The margin lets a rounded share through, such as 0.34 for three equal classes.
+        if self.minority_share and self.minority_share * self.classes > 1.05:
+            raise InputError(
+                "minority_share", f"the rarest of {self.classes} classes has at most 1/{self.classes} of the rows"
+            )
+
+
+class FileRequest(Preferences, kw_only=True):
+    """A question about the user's own table, which travels beside it."""
+
+    target: Annotated[str, Meta(description="The label column's name, or its position from 0.")]
+    drop: Annotated[list[str], Meta(description="Columns to leave out.")] = []
+    budget: Annotated[float, Meta(gt=0, le=MAX_BUDGET, description="Seconds of probing.")] = DEFAULT_BUDGET
+
+
+AnyRequest = TypeVar("AnyRequest", bound=Preferences)
+
+
+def parse_request(fields: Any, kind: type[AnyRequest]) -> AnyRequest:
+    """Check plain values, in which limits and the budget may carry units, such as "8GB"."""
+    if isinstance(fields, dict):
+        fields = {name: _normalised(name, value) for name, value in fields.items()}
+    try:
+        request = msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
+        raise field_error(error) from None
+    request.check()
+    return request
+
+
+def field_error(error: msgspec.ValidationError) -> InputError:
+    cause, _, path = str(error).partition(" - at `")
+    named = re.search(r"(?:required|unknown) field `(.*)`", cause)
+    parts = [re.sub(r"^\$\.?|\[\.\.\.\]|`$", "", path), named[1][:80] if named else ""]
+    cause = cause.replace("`int`", "a whole number").replace("`float`", "a number").replace("`", "")
+    return InputError(".".join(filter(None, parts)) or "request", cause[0].lower() + cause[1:200])
+
+
+def _normalised(field: str, value: Any) -> Any:
+    if field in ("rows", "features", "classes", "cores") and isinstance(value, float) and value.is_integer():
+        return int(value)  # 1e6 is how people write a million
+    if field == "budget" and isinstance(value, str):
+        return parse_quantity(value, SECONDS_IN, field)
+    if field == "limits" and isinstance(value, dict):
+        return {name: _limit(name, limit) for name, limit in value.items()}
+    return value
+
+
+def _limit(name: Any, limit: Any) -> Any:
+    if name not in METRICS:
+        raise unknown_name("limits", str(name), METRICS)
+    return parse_quantity(limit, METRICS[name].units, f"limits.{name}") if isinstance(limit, str) else limit

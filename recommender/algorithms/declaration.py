@@ -1,0 +1,56 @@
+"""What there is to say about an algorithm."""
+
+from importlib.util import find_spec
+from typing import Literal, NamedTuple
+
+Workload = Literal["interpreter", "trees", "histograms", "linear_algebra", "memory"]
+
+# scaled: imputed, standardised, one-hot. ordinal: imputed, categories numbered. native: gaps stay gaps.
+Preprocessing = Literal["scaled", "ordinal", "native"]
+
+# Rarer levels share one column, so that a column of many levels cannot blow the table up.
+MAX_ONE_HOT_LEVELS = 32
+
+
+class Columns(NamedTuple):
+    """What a table holds that the pipeline has to deal with."""
+
+    categories: bool = False
+    missing: bool = False
+
+
+class Growth(NamedTuple):
+    """A cost grows as rows ** `rows` * features ** `features` * classes ** `classes`."""
+
+    rows: float
+    features: float
+    classes: float
+
+
+class Algorithm(NamedTuple):
+    id: str
+    title: str
+    estimator: str  # the class, with its module
+    arguments: str  # as source; `{cores}` stands for the number of cores
+    preprocessing: Preprocessing
+    workload: Workload
+    fit: Growth
+    model: Growth  # of the fitted model's size
+    predict: Growth  # of the time to score one row, with the training rows
+    trait: str  # what sets it apart, as a clause
+    binary_only: bool = False  # needs one-vs-rest for more classes
+    min_rows: int = 2
+    regime_rows: int | None = None  # past this many rows it works differently, and costs may fall
+    relative: str | None = None  # the algorithm that stands in for it when it cannot be probed
+
+    @property
+    def library(self) -> str:
+        return self.id.partition(".")[0]
+
+    @property
+    def on_spark(self) -> bool:
+        return self.library == "spark"
+
+    @property
+    def installed(self) -> bool:
+        return find_spec(self.estimator.partition(".")[0]) is not None

@@ -1,0 +1,1 @@
+"""Datasets: PMLB, generated sets and users' tables."""

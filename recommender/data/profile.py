@@ -1,0 +1,29 @@
+"""What is known about a dataset without fitting anything."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Origin = Literal["pmlb", "bundled", "generated", "file"]
+
+
+class Profile(Struct, frozen=True):
+    name: str
+    origin: Origin
+    family: str  # datasets of one family hold the same data, and are held out together
+    digest: str  # of the contents
+    rows: int
+    features: int
+    classes: int
+    minority_share: float
+    majority_share: float
+    categorical: int  # columns of categories
+    encoded_features: int  # columns after one-hot encoding
+    missing_share: float
+    value_bits: float  # mean over columns of log2(distinct values), in a sample
+    continuous_share: float  # of columns with many distinct values
+    duplicate_share: float  # of rows, in a sample
+
+    @property
+    def real(self) -> bool:
+        return self.origin != "generated"

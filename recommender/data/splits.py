@@ -1,0 +1,54 @@
+"""Seeded, stratified 80/20 splits and nested samples of their training rows."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+SPLITS = 5
+SEED = 42
+
+# A stratified validation split, such as early stopping makes, needs two training rows of each class.
+_TRAIN_ROWS_PER_CLASS = 2
+MIN_ROWS_TO_TEST = _TRAIN_ROWS_PER_CLASS + 1
+
+Rows = NDArray[np.intp]
+
+
+def stratified_order(labels: Rows) -> Rows:
+    """A shuffle in which every stretch of rows has the classes in proportion.
+
+    A class of a single row is left out: it can be neither learnt nor tested.
+    """
+    random = np.random.default_rng(SEED)
+    shuffled = random.permutation(len(labels))
+    counts = np.bincount(labels)
+    shuffled = shuffled[counts[labels[shuffled]] >= _TRAIN_ROWS_PER_CLASS]
+    classes = labels[shuffled]
+    position = (_rank_in_class(classes) + 0.5) / counts[classes]
+    return shuffled[np.argsort(position, kind="stable")]
+
+
+def split_rows(ordered_labels: Rows, split: int, sample_rows: int | None = None) -> tuple[Rows, Rows]:
+    """Training and test positions among rows in `stratified_order`. The five test parts do not overlap."""
+    rows = len(ordered_labels)
+    tested = np.zeros(rows, dtype=bool)
+    tested[rows * split // SPLITS : rows * (split + 1) // SPLITS] = True
+    tested &= np.bincount(ordered_labels)[ordered_labels] >= MIN_ROWS_TO_TEST
+    train = np.flatnonzero(~tested)
+    if sample_rows is not None and sample_rows < len(train):
+        needed = _rank_in_class(ordered_labels[train]) < _TRAIN_ROWS_PER_CLASS
+        chosen = np.argsort(~needed, kind="stable")[: max(sample_rows, int(needed.sum()))]
+        train = train[np.sort(chosen)]
+    return train, np.flatnonzero(tested)
+
+
+def train_rows(rows: int) -> int:
+    """The size of the first split's training part, very rare classes aside."""
+    return rows - rows // SPLITS
+
+
+def _rank_in_class(labels: Rows) -> Rows:
+    by_class = np.argsort(labels, kind="stable")
+    counts = np.bincount(labels)
+    rank = np.empty_like(by_class)
+    rank[by_class] = np.arange(len(labels)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return rank

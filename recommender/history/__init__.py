@@ -1,0 +1,1 @@
+"""Stored measurements: the journal, pytest-benchmark JSON and the comparison of runs."""

@@ -1,0 +1,1 @@
+"""One case in, one measurement out: in a child process or on Spark."""

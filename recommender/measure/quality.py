@@ -1,0 +1,43 @@
+"""The four measures of quality, from one matrix of scores.
+
+scikit-learn's functions give the same values, but spend more time checking their input than a small probe
+spends fitting.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.measure.record import Quality
+
+
+def measure_quality(labels: NDArray[np.intp], scores: NDArray[np.float64], positive: int) -> Quality:
+    """`scores` has a column per class, and the largest in a row is the prediction.
+
+    With two classes the areas are those of class `positive`. With more they are means over the classes
+    in `labels`, each against the rest.
+    """
+    classes = scores.shape[1]
+    support = np.bincount(labels, minlength=classes)
+    present = np.flatnonzero(support)
+    predicted = scores.argmax(axis=1)
+    hits = np.bincount(labels[predicted == labels], minlength=classes)[present]
+    claimed = np.bincount(predicted, minlength=classes)[present]
+    judged = [positive] if classes == 2 else present
+    roc_auc, pr_auc = np.mean([_areas(labels == label, scores[:, label]) for label in judged], axis=0)
+    balanced_accuracy = np.mean(hits / support[present])
+    f1_weighted = np.average(2 * hits / (support[present] + claimed), weights=support[present])
+    return Quality(*(round(float(value), 5) for value in (roc_auc, pr_auc, balanced_accuracy, f1_weighted)))
+
+
+def _areas(truth: NDArray[np.bool_], score: NDArray[np.float64]) -> tuple[float, float]:
+    """The areas under the ROC curve and under the precision-recall curve (average precision)."""
+    if truth.all() or not truth.any():
+        return 0.5, float(truth.mean())
+    order = np.argsort(-score)
+    ranked = score[order]
+    thresholds = np.append(np.flatnonzero(ranked[1:] != ranked[:-1]), len(ranked) - 1)
+    found = np.cumsum(truth[order])[thresholds]
+    false_alarms = thresholds + 1 - found
+    recall = np.append(0, found / found[-1])
+    roc_auc = np.trapezoid(recall, np.append(0, false_alarms / false_alarms[-1]))
+    return float(roc_auc), float(np.diff(recall) @ (found / (thresholds + 1)))

@@ -1,0 +1,113 @@
+"""What to measure, and what was measured. These types are the stored format."""
+
+from statistics import fmean
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from recommender.data.profile import Profile
+from recommender.metrics import QualityMetric
+
+FORMAT = 1
+
+# bounded: not attempted, because a case that is smaller in every way timed out.
+Status = Literal["ok", "timeout", "out_of_memory", "error", "declined", "bounded"]
+
+Cost = Annotated[float, Meta(ge=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Plan(Struct, frozen=True):
+    timeout: float = 300.0  # for each fit
+    splits: int = 5
+    repeat_seconds: float = 5.0  # another split starts only if all the splits will then have taken less
+    curve_rows: tuple[int, ...] = ()  # samples to fit first, on the first split
+    sample_rows: int | None = None  # train on this many rows instead of the whole training part
+    test_rows: int = 20_000  # at most
+    scoring_seconds: float = 3.0  # a slow scorer is tested on the rows that it gets through in this time
+    memory_limit_mb: float | None = None  # by default, most of what is free
+
+
+class Quality(Struct, frozen=True):
+    roc_auc: Share
+    pr_auc: Share
+    balanced_accuracy: Share
+    f1_weighted: Share
+
+
+class Fit(Struct, frozen=True):
+    """One fit, on one split."""
+
+    split: int
+    train_rows: int
+    test_rows: int
+    fit_seconds: Cost
+    predict_seconds: Cost
+    latency_ms: Cost
+    cpu_seconds: Cost
+    memory_mb: Cost
+    memory_mb_seconds: Cost
+    disk_mb: Cost
+    model_mb: Cost
+    test: Quality
+    train: Quality
+
+    def value(self, metric: str, quality_metric: QualityMetric = "roc_auc") -> float:
+        return getattr(self.test, quality_metric) if metric == "quality" else getattr(self, metric)
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    status: Status
+    train_rows: int  # of the fits, or of the fit that was stopped
+    fits: list[Fit] = []  # one for each split; the status is "ok" exactly when there are any
+    curve: list[Fit] = []  # on growing samples
+    detail: str = ""
+    fit_seconds_at_least: float | None = None
+    memory_mb_at_least: float | None = None
+    idle_mb: float = 0.0  # the interpreter, or Spark's JVMs, before any data is loaded
+    disturbed: bool = False  # other work took CPU time from the fits
+
+    def mean(self, metric: str, quality_metric: QualityMetric = "roc_auc") -> float:
+        return fmean(fit.value(metric, quality_metric) for fit in self.fits)
+
+
+class Machine(Struct, frozen=True):
+    cpu: str
+    cores: int
+    memory_gb: int
+    system: str
+
+    def __str__(self) -> str:
+        return f"{self.cpu}, {self.cores} cores, {self.memory_gb} GB, {self.system}"
+
+
+class Speed(Struct, frozen=True):
+    """What a fixed piece of work costs on a machine."""
+
+    wall_seconds: Annotated[float, Meta(gt=0)]
+    cpu_seconds: Annotated[float, Meta(gt=0)]
+
+
+class Environment(Struct, frozen=True):
+    machine: Machine
+    versions: dict[str, str]  # of Python and the libraries
+    calibration: dict[str, Speed]  # by kind of workload
+
+
+class Record(Struct, frozen=True):
+    """One case: an algorithm on a dataset."""
+
+    format: int
+    algorithm: str
+    dataset: Profile
+    cores: int
+    cluster: str | None  # Spark's, in words, without host names
+    code: str  # a digest of the pipeline's source
+    timeout: float
+    measured_at: str
+    environment: Environment
+    outcome: Outcome
+
+    @property
+    def case(self) -> tuple[str, str, int, str | None]:
+        return (self.algorithm, self.dataset.name, self.cores, self.cluster)

@@ -1,0 +1,1 @@
+"""Models of cost and quality: built from records, asked about a shape."""
