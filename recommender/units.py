@@ -47,7 +47,9 @@ def parse_quantity(text: str, units: dict[str, float], field: str) -> float:
     match = _QUANTITY.fullmatch(text.strip().lower())
     if not match or (match[2] and match[2] not in units):
         short_units = ", ".join(unit for unit in units if len(unit) <= 3)
-        raise InputError(field, f"cannot read {text[:80]!r}; give a number, bare or with one of {short_units}")
+        raise InputError(
+            field, f"cannot read {text[:80]!r}; give a number, bare or with one of {short_units}"
+        )
     return float(match[1]) * units.get(match[2], 1.0)
 
 

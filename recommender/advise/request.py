@@ -85,7 +85,8 @@ class ShapeRequest(Preferences, kw_only=True):
         # The margin lets a rounded share through, such as 0.34 for three equal classes.
         if self.minority_share and self.minority_share * self.classes > 1.05:
             raise InputError(
-                "minority_share", f"the rarest of {self.classes} classes has at most 1/{self.classes} of the rows"
+                "minority_share",
+                f"the rarest of {self.classes} classes has at most 1/{self.classes} of the rows",
             )
 
 

@@ -25,7 +25,7 @@ class Dataset:
 
     @property
     def columns(self) -> Columns:
-        return Columns(bool(self.categorical), self.profile.missing_share > 0)
+        return self.profile.columns
 
     @cached_property
     def profile(self) -> Profile:

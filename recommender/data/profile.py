@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from recommender.algorithms import Columns
+
 Origin = Literal["pmlb", "bundled", "generated", "file"]
 
 
@@ -23,6 +25,10 @@ class Profile(Struct, frozen=True):
     value_bits: float  # mean over columns of log2(distinct values), in a sample
     continuous_share: float  # of columns with many distinct values
     duplicate_share: float  # of rows, in a sample
+
+    @property
+    def columns(self) -> Columns:
+        return Columns(self.categorical > 0, self.missing_share > 0)
 
     @property
     def real(self) -> bool:

@@ -4,6 +4,7 @@ from statistics import fmean
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
 
 from recommender.data.profile import Profile
 from recommender.metrics import QualityMetric
@@ -19,6 +20,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 
 class Plan(Struct, frozen=True):
     timeout: float = 300.0  # for each fit
+    first_split: int = 0
     splits: int = 5
     repeat_seconds: float = 5.0  # another split starts only if all the splits will then have taken less
     curve_rows: tuple[int, ...] = ()  # samples to fit first, on the first split
@@ -26,6 +28,9 @@ class Plan(Struct, frozen=True):
     test_rows: int = 20_000  # at most
     scoring_seconds: float = 3.0  # a slow scorer is tested on the rows that it gets through in this time
     memory_limit_mb: float | None = None  # by default, most of what is free
+
+    def has_time_for_another(self, splits_done: int, seconds_spent: float) -> bool:
+        return seconds_spent * (splits_done + 1) / splits_done <= self.repeat_seconds
 
 
 class Quality(Struct, frozen=True):
@@ -54,6 +59,11 @@ class Fit(Struct, frozen=True):
 
     def value(self, metric: str, quality_metric: QualityMetric = "roc_auc") -> float:
         return getattr(self.test, quality_metric) if metric == "quality" else getattr(self, metric)
+
+    def rounded(self) -> "Fit":
+        """To five digits, which is more than any of them is good for, and keeps the stored runs small."""
+        costs = {name: value for name, value in asdict(self).items() if isinstance(value, float)}
+        return replace(self, **{name: float(f"{value:.5g}") for name, value in costs.items()})
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
@@ -111,3 +121,13 @@ class Record(Struct, frozen=True):
     @property
     def case(self) -> tuple[str, str, int, str | None]:
         return (self.algorithm, self.dataset.name, self.cores, self.cluster)
+
+    @property
+    def setting(self) -> tuple[str, str]:
+        """The machine and the library's version. Records of different settings are never pooled."""
+        library = self.algorithm.partition(".")[0]
+        distribution = {"sklearn": "scikit-learn", "spark": "pyspark"}.get(library, library)
+        return (
+            str(self.environment.machine),
+            f"{distribution} {self.environment.versions.get(distribution)}",
+        )

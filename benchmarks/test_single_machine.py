@@ -1,0 +1,2 @@
+def test_single_machine(dataset, algorithm, profiler, engine):
+    profiler(engine)

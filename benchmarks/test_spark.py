@@ -1,0 +1,2 @@
+def test_spark(dataset, algorithm, profiler, spark):
+    profiler(spark)

@@ -1,0 +1,144 @@
+"""A run of many cases: journalled, resumable, and saved as pytest-benchmark JSON."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from recommender.algorithms import ALGORITHMS
+from recommender.data.dataset import Dataset
+from recommender.data.source import DatasetUnavailable, Source
+from recommender.data.splits import train_rows
+from recommender.history.journal import Journal
+from recommender.history.runs import latest, read_runs, save_run
+from recommender.measure.case import AnyEngine, Case, code_digest, make_record
+from recommender.measure.environment import library_versions, this_environment, this_machine
+from recommender.measure.record import Environment, Outcome, Record
+
+_MEASURE_AGAIN_BELOW_SECONDS = 30
+
+
+class Collection:
+    def __init__(self, storage: Path, name: str, resume: bool = False) -> None:
+        self.records: list[Record] = []
+        self.unavailable: dict[str, str] = {}  # from a dataset's name to the cause
+        self._storage = storage
+        self._name = name
+        self._loaded: Dataset | None = None
+        self._saved: dict[tuple[str, str, int, str | None], Record] = {}
+        self._journal = Journal(storage / f"{name}.journal")
+        self._interrupted = self._journal.read()
+        if not resume:
+            self._save_leftovers()
+            self._interrupted = []
+            self._journal.clear()
+        self._resumable = {record.case: record for record in self._interrupted if _is_current(record)}
+
+    @cached_property
+    def environment(self) -> Environment:
+        return this_environment()
+
+    def build_on_saved_runs(self) -> None:
+        """From now on, `has` knows the earlier runs of this name, and their time-outs bound new cases."""
+        self._saved = {record.case: record for record in latest(self._saved_records()) if _is_current(record)}
+
+    def has(self, case: Case, engine: AnyEngine) -> bool:
+        """Whether a saved run holds all that measuring the case again could give."""
+        record = self._saved.get(_key(case, engine))
+        return bool(
+            record
+            and _settles(record, case)
+            and not record.outcome.disturbed
+            and record.outcome.status not in ("error", "declined")
+        )
+
+    def measure(self, case: Case, engine: AnyEngine) -> Record:
+        record = self._resumable.get(_key(case, engine))
+        if not (record and _settles(record, case) and self._same_data(record, case.source)):
+            environment = self.environment
+            dataset = self._load(case.source)
+            outcome = self._bound(case, engine) or engine.measure(case.algorithm, dataset, case.plan)
+            if outcome.disturbed and outcome.fits[0].fit_seconds < _MEASURE_AGAIN_BELOW_SECONDS:
+                again = engine.measure(case.algorithm, dataset, case.plan)
+                outcome = again if again.fits else outcome
+            record = make_record(case, dataset.profile, engine, environment, outcome)
+            self._journal.append(record)
+        self.records.append(record)
+        return record
+
+    def save(self, commit_info: dict[str, Any] | None = None) -> Path | None:
+        return save_run(self._storage, self._name, self.records, commit_info) if self.records else None
+
+    def close(self, complete: bool) -> None:
+        """Call after saving. An incomplete run keeps its journal, to resume from."""
+        if complete:
+            self._save_leftovers()
+            self._journal.clear()
+        self._journal.close()
+
+    def _save_leftovers(self) -> None:
+        """What an interrupted run measured and this one does not use is still worth keeping."""
+        if leftovers := [record for record in self._interrupted if record not in self.records]:
+            saved = {(record.case, record.measured_at) for record in self._saved_records()}
+            if unsaved := [record for record in leftovers if (record.case, record.measured_at) not in saved]:
+                save_run(self._storage, f"{self._name}-interrupted", unsaved)
+
+    def _saved_records(self) -> list[Record]:
+        return read_runs(sorted(self._storage.glob(f"*/*_{self._name}*.json")))
+
+    def _same_data(self, record: Record, source: Source) -> bool:
+        return source.origin != "file" or record.dataset.digest == self._load(source).profile.digest
+
+    def _load(self, source: Source) -> Dataset:
+        if source.name in self.unavailable:
+            raise DatasetUnavailable(self.unavailable[source.name])
+        if self._loaded is None or self._loaded.name != source.name:
+            self._loaded = None
+            try:
+                self._loaded = source.load(source.name)
+            except DatasetUnavailable as error:
+                self.unavailable[source.name] = str(error)
+                raise
+        return self._loaded
+
+    def _bound(self, case: Case, engine: AnyEngine) -> Outcome | None:
+        """Generated sets differ in little but shape, so a time-out on one speaks for all larger ones."""
+        source = case.source
+        if source.origin != "generated":
+            return None
+        for record in [*self._saved.values(), *self.records]:
+            smaller = record.dataset
+            if (
+                record.outcome.status == "timeout"
+                and record.outcome.fit_seconds_at_least
+                and (record.algorithm, source.name, record.cores, record.cluster) == _key(case, engine)
+                and record.timeout >= case.plan.timeout
+                and smaller.origin == "generated"
+                and smaller.rows <= source.rows
+                and smaller.features <= source.features
+                and smaller.classes <= source.classes
+            ):
+                return Outcome(
+                    "bounded",
+                    train_rows(source.rows),
+                    detail=f"it timed out on {smaller.name}, which is smaller",
+                    fit_seconds_at_least=record.outcome.fit_seconds_at_least,
+                )
+        return None
+
+
+def _key(case: Case, engine: AnyEngine) -> tuple[str, str, int, str | None]:
+    return (case.algorithm.id, case.source.name, engine.cores, engine.cluster)
+
+
+def _is_current(record: Record) -> bool:
+    """Whether this machine, these libraries and today's pipeline made the record."""
+    return (
+        record.algorithm in ALGORITHMS
+        and record.code == code_digest(ALGORITHMS[record.algorithm], record.dataset)
+        and record.environment.machine == this_machine()
+        and record.environment.versions == library_versions()
+    )
+
+
+def _settles(record: Record, case: Case) -> bool:
+    return record.outcome.status not in ("timeout", "bounded") or record.timeout >= case.plan.timeout
