@@ -62,8 +62,8 @@ def pipeline_source(algorithm: Algorithm, columns: Columns, cores: int = 1) -> S
     return Source(import_lines(_MODULE_OF | {estimator: module}, body), body)
 
 
-def build(source: Source) -> Any:
+def build(source: Source, given: dict[str, Any] | None = None) -> Any:
     """Run the source, which holds nothing that a user wrote, and return its unfitted `model`."""
-    namespace: dict[str, Any] = {}
+    namespace = dict(given or {})
     exec(f"{source.imports}\n{source.body}", namespace)
     return namespace["model"]

@@ -1,0 +1,105 @@
+"""What the executors did, read from Spark's event log."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+Event = dict[str, Any]
+Blocks = dict[tuple[int, str, str], int]  # bytes in memory, by RDD, block and executor
+
+_PREFIX = b'{"Event":"SparkListener'
+_KINDS = (b"Task", b"StageCompleted", b"BlockUpdated", b"UnpersistRDD", b"ExecutorAdded", b"ExecutorRemoved")
+_WANTED = tuple(_PREFIX + kind for kind in _KINDS)
+
+
+class EventLog:
+    """Follows the log of a running application, in which one thing is measured at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._position = 0
+        self._unfinished_line = b""
+        self.executor_cores: dict[str, int] = {}
+        self.losses: list[str] = []  # why each lost executor went
+        self.running_tasks: set[int] = set()
+
+    def read(self) -> list[Event]:
+        """The events since the last call."""
+        with self._path.open("rb") as log:
+            log.seek(self._position)
+            *lines, self._unfinished_line = (self._unfinished_line + log.read()).split(b"\n")
+            self._position = log.tell()
+        events = [msgspec.json.decode(line) for line in lines if line.startswith(_WANTED)]
+        for event in events:
+            match event["Event"]:
+                case "SparkListenerExecutorAdded":
+                    self.executor_cores[event["Executor ID"]] = event["Executor Info"]["Total Cores"]
+                case "SparkListenerExecutorRemoved":
+                    if self.executor_cores.pop(event["Executor ID"], None):
+                        self.losses.append(event["Removed Reason"])
+                case "SparkListenerTaskStart":
+                    self.running_tasks.add(event["Task Info"]["Task ID"])
+                case "SparkListenerTaskEnd":
+                    self.running_tasks.discard(event["Task Info"]["Task ID"])
+        return events
+
+
+class Usage:
+    """The executors' resources between two moments, starting with `blocks` in the cache."""
+
+    def __init__(self, events: list[Event], blocks: Blocks, cores: int, start: float, end: float) -> None:
+        self.blocks = dict(blocks)
+        self.cpu_seconds = 0.0
+        self.disk_bytes = 0
+        self.peak_bytes = self._cached_bytes
+        self.byte_seconds = 0.0
+        self._now, self._end = start, end
+        self._working_bytes: dict[int, list[int]] = defaultdict(list)  # of each task, by stage
+        for event in events:
+            match event["Event"]:
+                case "SparkListenerTaskEnd":
+                    self._add_task(event)
+                case "SparkListenerBlockUpdated":
+                    self._update_block(event["Block Updated Info"])
+                case "SparkListenerUnpersistRDD":
+                    self.blocks = {
+                        key: size for key, size in self.blocks.items() if key[0] != event["RDD ID"]
+                    }
+                case "SparkListenerStageCompleted":
+                    at_once = sorted(self._working_bytes.pop(event["Stage Info"]["Stage ID"], []))[-cores:]
+                    self.peak_bytes = max(self.peak_bytes, self._cached_bytes + sum(at_once))
+        self._advance(end)
+
+    @property
+    def _cached_bytes(self) -> int:
+        return sum(self.blocks.values())
+
+    def _advance(self, moment: float) -> None:
+        """Updates of blocks carry no time, so they count from the last task that ended."""
+        moment = min(max(moment, self._now), self._end)
+        self.byte_seconds += self._cached_bytes * (moment - self._now)
+        self._now = moment
+
+    def _add_task(self, event: Event) -> None:
+        self._advance(event["Task Info"]["Finish Time"] / 1e3)
+        if not (task := event.get("Task Metrics")):
+            return
+        self.cpu_seconds += (task["Executor CPU Time"] + task["Executor Deserialize CPU Time"]) / 1e9
+        fetched = task["Shuffle Read Metrics"]
+        self.disk_bytes += fetched["Local Bytes Read"] + fetched["Remote Bytes Read"]
+        self.disk_bytes += task["Shuffle Write Metrics"]["Shuffle Bytes Written"]
+        self.disk_bytes += 2 * task["Disk Bytes Spilled"]  # written, then read
+        self._working_bytes[event["Stage ID"]].append(task["Peak Execution Memory"])
+        self.byte_seconds += task["Peak Execution Memory"] * task["Executor Run Time"] / 1e3
+
+    def _update_block(self, block: Event) -> None:
+        # Broadcasts are left out: they go when the garbage collector runs, which follows the order of cases.
+        if block["Block ID"].startswith("rdd_"):
+            rdd = int(block["Block ID"].split("_")[1])
+            self.blocks[rdd, block["Block ID"], block["Block Manager ID"]["Executor ID"]] = block[
+                "Memory Size"
+            ]
+            self.disk_bytes += 2 * block["Disk Size"]
+            self.peak_bytes = max(self.peak_bytes, self._cached_bytes)

@@ -1,0 +1,97 @@
+"""What Spark needs, and how a measuring session is set up."""
+
+import os
+import re
+import shutil
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import psutil
+
+from recommender.units import MB
+
+LOOPBACK = "127.0.0.1"
+
+_DEFAULTS = {
+    "spark.app.name": "recommender",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.ui.retainedJobs": "50",
+    "spark.ui.retainedStages": "50",
+    "spark.sql.ui.retainedExecutions": "10",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.artifact.isolation.enabled": "false",
+    "spark.sql.codegen.cache.maxEntries": "1000",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+    # A task's memory is counted in pages, whose default size follows the heap.
+    "spark.buffer.pageSize": "1m",
+    # A cluster that changes size cannot be named in a record.
+    "spark.dynamicAllocation.enabled": "false",
+    # Without Hadoop's native library every local file and folder costs a `chmod` process, so make fewer.
+    "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+    "spark.hadoop.mapreduce.filecommitter.algorithm.version": "2",
+    "spark.hadoop.mapreduce.filecommitter.marksuccessfuljobs": "false",
+    # Compiler threads have to outlive a fit for their CPU time to be told from the fit's.
+    "spark.driver.defaultJavaOptions": (
+        "-XX:+UseParallelGC -XX:MetaspaceSize=512m -XX:ReservedCodeCacheSize=512m "
+        "-XX:-UseDynamicNumberOfCompilerThreads -XX:+ExitOnOutOfMemoryError"
+    ),
+}
+_EVENT_LOG = {
+    "spark.eventLog.enabled": "true",
+    "spark.eventLog.compress": "false",
+    "spark.eventLog.rolling.enabled": "false",
+    "spark.eventLog.logBlockUpdates.enabled": "true",
+    "spark.eventLog.includeTaskMetricsAccumulators": "false",
+    "spark.scheduler.listenerbus.eventqueue.capacity": "200000",
+}
+
+
+def missing_requirement() -> str | None:
+    """What to install before Spark can run here, if anything."""
+    missing = []
+    java_home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=Path(java_home, "bin") if java_home else None):
+        missing.append("Java 17 or later (on Debian, `apt install default-jre-headless`; or set JAVA_HOME)")
+    if not find_spec("pyspark"):
+        missing.append("PySpark (`pip install 'recommender[spark]'`)")
+    return f"Spark needs {' and '.join(missing)}" if missing else None
+
+
+def is_local(master: str) -> bool:
+    """Whether the driver's JVM is the only executor."""
+    return re.fullmatch(r"local(\[[^]]+])?", master) is not None
+
+
+def on_this_machine(master: str) -> bool:
+    return master.startswith("local") or bool(re.fullmatch(r"spark://(localhost|127[.\d]+):\d+", master))
+
+
+def memory_share(share: float) -> str:
+    return f"{max(1024, int(psutil.virtual_memory().total * share / MB))}m"
+
+
+def session_settings(master: str, chosen: dict[str, str], folder: Path) -> dict[str, str]:
+    """The user's settings replace the defaults, but not the event log that the measurements are read from."""
+    settings = _DEFAULTS | {"spark.driver.memory": memory_share(0.5 if is_local(master) else 0.15)}
+    if on_this_machine(master):
+        settings |= {
+            "spark.driver.host": LOOPBACK,
+            "spark.driver.bindAddress": LOOPBACK,
+            "spark.executor.memory": memory_share(0.2),
+            "spark.local.dir": str(folder),
+        }
+    return settings | chosen | _EVENT_LOG | {"spark.master": master, "spark.eventLog.dir": folder.as_uri()}
+
+
+def spark_environment(master: str) -> dict[str, str]:
+    if not on_this_machine(master):
+        return dict(os.environ)
+    return {
+        **os.environ,
+        "SPARK_LOCAL_IP": LOOPBACK,
+        "SPARK_LOCAL_HOSTNAME": LOOPBACK,
+        "PYSPARK_PYTHON": sys.executable,
+    }
