@@ -36,6 +36,7 @@ class Candidate(Struct, kw_only=True, omit_defaults=True):
     reason: str
     code: str
     metrics: dict[str, Estimate]
+    idle_mb: float = 0.0  # the interpreter's own memory, which a memory limit has to hold too
     risks: list[str] = []  # limits that fall inside its ranges
     cluster: str | None = None  # that a Spark estimate was measured on
     failure: str | None = None  # why it could not run on this data

@@ -115,6 +115,7 @@ _DECLARED = [
         predict=Growth(1, 0.6, 0),
         trait="stores every row, so the cost comes when it predicts",
         min_rows=5,
+        regime_features=15,  # a k-d tree, and brute force past it
     ),
     Algorithm(
         "sklearn.mlp",

@@ -41,6 +41,7 @@ class Algorithm(NamedTuple):
     binary_only: bool = False  # needs one-vs-rest for more classes
     min_rows: int = 2
     regime_rows: int | None = None  # past this many rows it works differently, and costs may fall
+    regime_features: int | None = None  # up to this many features it works differently
     relative: str | None = None  # the algorithm that stands in for it when it cannot be probed
 
     @property

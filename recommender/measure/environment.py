@@ -1,6 +1,7 @@
 """The machine and the libraries that a measurement was made on, and how fast they are."""
 
 import platform
+import time
 from functools import cache
 from importlib import metadata
 from statistics import fmean, median
@@ -60,16 +61,22 @@ def time_workloads(engine: Engine) -> dict[str, Speed]:
     return speeds
 
 
-def this_environment(rounds: int = 1) -> Environment:
-    """Takes a few seconds a round."""
-    with Engine() as engine:
-        machine = this_machine()
-        timings = [time_workloads(engine) for _ in range(rounds)]
-    calibration = {
+def median_speeds(timings: list[dict[str, Speed]]) -> dict[str, Speed]:
+    return {
         kind: Speed(
             median(timing[kind].wall_seconds for timing in timings),
             median(timing[kind].cpu_seconds for timing in timings),
         )
-        for kind in timings[0]
+        for kind in _WORKLOADS
     }
-    return Environment(machine, library_versions(), calibration)
+
+
+def this_environment(seconds: float = 0) -> Environment:
+    """Times the workloads, which takes a few seconds, and again for as long as that fits in `seconds`."""
+    start = time.monotonic()
+    with Engine() as engine:
+        machine = this_machine()
+        timings = [time_workloads(engine)]
+        while (time.monotonic() - start) * (1 + 1 / len(timings)) < seconds:
+            timings.append(time_workloads(engine))
+    return Environment(machine, library_versions(), median_speeds(timings))

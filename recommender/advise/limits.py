@@ -1,0 +1,43 @@
+"""The user's limits, against an algorithm's figures."""
+
+from typing import NamedTuple
+
+from recommender.advise.answer import Candidate
+from recommender.metrics import METRICS
+
+
+class Breach(NamedTuple):
+    metric: str
+    needed: float
+    limit: float
+
+    @property
+    def factor(self) -> float:
+        return max(self.needed, self.limit) / max(min(self.needed, self.limit), 1e-12)
+
+    def __str__(self) -> str:
+        metric = METRICS[self.metric]
+        side = "below the floor" if metric.higher_is_better else "over the limit"
+        return f"{metric.label} of {metric.format(self.needed)} is {side} of {metric.format(self.limit)}"
+
+
+def check_limits(candidate: Candidate, limits: dict[str, float]) -> tuple[list[Breach], list[str]]:
+    """The limits that the estimate breaks, and in words those that only its range reaches."""
+    breaches, risks = [], []
+    for name, limit in limits.items():
+        metric, estimate = METRICS[name], candidate.metrics[name]
+        idle = candidate.idle_mb if name == "memory_mb" else 0
+        if metric.higher_is_better:
+            needed, worst = estimate.value, estimate.low
+            broken, at_risk = needed < limit, worst < limit
+        else:
+            needed, worst = estimate.value + idle, estimate.high + idle
+            broken, at_risk = needed > limit, worst > limit
+        if broken:
+            breaches.append(Breach(name, needed, limit))
+        elif at_risk:
+            verb = "fall to" if metric.higher_is_better else "reach"
+            risks.append(
+                f"{metric.label} could {verb} {metric.format(worst)}, past the limit of {metric.format(limit)}"
+            )
+    return breaches, risks

@@ -1,0 +1,113 @@
+"""Fitting the prior on quality, and how a probe's quality carries over to more rows."""
+
+from collections import defaultdict
+from statistics import median
+
+import numpy as np
+
+from recommender.algorithms import ALGORITHMS
+from recommender.measure.record import Record
+from recommender.predict.carry import QualityProbe, fit_carry, quality_carry_inputs
+from recommender.predict.observations import Point, family_weights, points_of
+from recommender.predict.quality_scale import chance, log_loss_of, prior_inputs, skill
+from recommender.predict.shape import Shape
+from recommender.predict.stored import Carry, QualityModel
+
+# Puzzles such as parity put some algorithms 100 points ahead. They count, but no more than this.
+_LARGEST_LEAD = 0.25
+_LEAD_RIDGE = 2.0
+_GENERATED_CURVE_WEIGHT = 0.3
+_PRIOR_SIZE = len(prior_inputs(Shape(2, 1)))
+
+
+def fit_quality(records: list[Record], quality_metric: str) -> dict[str, QualityModel]:
+    """The prior is a level that all algorithms share, plus each one's lead. Only real data teaches it."""
+    by_algorithm: dict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        by_algorithm[record.algorithm].append(record)
+    teaching = [record for record in records if record.outcome.fits and record.dataset.real] or [
+        record for record in records if record.outcome.fits
+    ]
+    skills: dict[str, dict[str, float]] = defaultdict(dict)
+    shapes, example = {}, {}
+    for record in teaching:
+        name = record.dataset.name
+        shapes[name], example[name] = Shape.of(record.dataset, record.outcome.train_rows), record
+        quality = Point(shapes[name], record.outcome.fits).quality(quality_metric)
+        skills[name][record.algorithm] = skill(quality, chance(quality_metric, shapes[name]))
+    names = list(skills)
+    inputs = np.array([prior_inputs(shapes[name]) for name in names]).reshape(len(names), _PRIOR_SIZE)
+    weights = np.array(family_weights([example[name] for name in names])) ** 2
+    levels = np.array([median(skills[name].values()) for name in names])
+    level = _ridge(inputs, levels, weights, 1.0)
+    rivals = _best_by_size(records, quality_metric)
+
+    models = {}
+    for algorithm, own_records in by_algorithm.items():
+        own = np.array([skills[name].get(algorithm, np.nan) for name in names])
+        seen = ~np.isnan(own)
+        leads = np.clip((own - levels)[seen], -_LARGEST_LEAD, _LARGEST_LEAD)
+        coefficients = level + _ridge(inputs[seen], leads, weights[seen], _LEAD_RIDGE)
+        errors = (own - inputs @ coefficients)[seen]
+        low, high = np.quantile(errors, [0.05, 0.95]).tolist() if seen.sum() >= 10 else (-1, 1)
+        relative = ALGORITHMS[algorithm].relative
+        gaps = [
+            row[algorithm] - row[relative] for row in skills.values() if algorithm in row and relative in row
+        ]
+        models[algorithm] = QualityModel(
+            coefficients=coefficients.round(4).tolist(),
+            low=round(min(low, -0.05), 4),
+            high=round(max(high, 0.05), 4),
+            carry=_fit_quality_carry(own_records, quality_metric, rivals),
+            from_relative=_centre_and_margin(gaps),
+        )
+    return models
+
+
+def quality_probe(point: Point, quality_metric: str) -> QualityProbe:
+    guessing = chance(quality_metric, point.shape)
+    test, train = (log_loss_of(point.quality(quality_metric, part), guessing) for part in ("test", "train"))
+    return QualityProbe(point.shape.rows, test, train)
+
+
+def _ridge(inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, strength: float) -> np.ndarray:
+    penalty = np.diag([1e-6, *[strength] * (_PRIOR_SIZE - 1)])
+    return np.linalg.solve((inputs.T * weights) @ inputs + penalty, (inputs.T * weights) @ targets)
+
+
+def _centre_and_margin(gaps: list[float]) -> tuple[float, float]:
+    if len(gaps) < 10:
+        return (0.0, 0.3)
+    centre = float(np.mean(np.clip(gaps, -_LARGEST_LEAD, _LARGEST_LEAD)))
+    return (round(centre, 4), round(float(np.quantile(np.abs(np.array(gaps) - centre), 0.9)), 4))
+
+
+def _best_by_size(records: list[Record], quality_metric: str) -> dict[tuple[str, int], float]:
+    best: dict[tuple[str, int], float] = {}
+    for record in records:
+        for point in points_of(record):
+            key = (record.dataset.name, point.shape.rows)
+            best[key] = min(best.get(key, np.inf), quality_probe(point, quality_metric).test)
+    return best
+
+
+def _fit_quality_carry(
+    records: list[Record], quality_metric: str, rivals: dict[tuple[str, int], float]
+) -> Carry:
+    rows, targets, weights = [], [], []
+    for record, weight in zip(records, family_weights(records), strict=True):
+        # The first split alone, as the curve is: its test rows' luck then cancels out.
+        probes = [
+            quality_probe(point._replace(fits=point.fits[:1]), quality_metric) for point in points_of(record)
+        ]
+        for seen in range(1, len(probes)):
+            last = probes[seen - 1]
+            for later in probes[seen:]:
+                rows.append(
+                    quality_carry_inputs(probes[:seen], later.rows, rivals[record.dataset.name, last.rows])
+                )
+                targets.append(later.test - last.test)
+                # Probes are rarely as small as the curve's first point.
+                relevance = min(last.rows / 1000, 1) * (1 if record.dataset.real else _GENERATED_CURVE_WEIGHT)
+                weights.append(weight * relevance)
+    return fit_carry(rows, targets, weights, size=len(quality_carry_inputs([QualityProbe(1, 0, 0)], 1, 0)))

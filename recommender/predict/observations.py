@@ -1,0 +1,59 @@
+"""Records, turned into what one algorithm's models learn from."""
+
+from collections import Counter
+from math import log
+from statistics import fmean, median
+from typing import NamedTuple
+
+from recommender.algorithms import Algorithm
+from recommender.measure.record import Fit, Record, Speed
+from recommender.metrics import METRICS
+from recommender.predict.shape import Shape
+
+# A fit that was stopped would have gone on for some time yet.
+_PAST_THE_LIMIT = 1.3
+_SMALLEST_COST = 1e-4
+
+
+class Point(NamedTuple):
+    """A size at which a case was fitted."""
+
+    shape: Shape
+    fits: list[Fit]
+
+    def cost(self, metric: str) -> float:
+        return max(median(getattr(fit, metric) for fit in self.fits), _SMALLEST_COST)
+
+    def quality(self, quality_metric: str, part: str = "test") -> float:
+        return fmean(getattr(getattr(fit, part), quality_metric) for fit in self.fits)
+
+
+def points_of(record: Record) -> list[Point]:
+    """The learning curve, then the full size."""
+    groups = [*([fit] for fit in record.outcome.curve), record.outcome.fits]
+    return [Point(Shape.of(record.dataset, fits[0].train_rows), fits) for fits in groups if fits]
+
+
+def lower_bound(record: Record, metric: str) -> float | None:
+    outcome = record.outcome
+    if metric in ("fit_seconds", "cpu_seconds") and outcome.fit_seconds_at_least:
+        return outcome.fit_seconds_at_least * _PAST_THE_LIMIT
+    return (outcome.memory_mb_at_least or None) if metric == "memory_mb" else None
+
+
+def family_weights(records: list[Record]) -> list[float]:
+    """Seven copies of one dataset are not seven times the evidence."""
+    members = Counter(record.dataset.family for record in records)
+    return [members[record.dataset.family] ** -0.5 for record in records]
+
+
+def log_slowdown(kind: str, metric: str, machine: dict[str, Speed], reference: dict[str, Speed]) -> float:
+    """How much longer a kind of work takes on a machine than on the reference."""
+    if not METRICS[metric].is_time:
+        return 0.0
+    clock = "cpu_seconds" if metric == "cpu_seconds" else "wall_seconds"
+    return log(getattr(machine[kind], clock) / getattr(reference[kind], clock))
+
+
+def workload_of(algorithm: Algorithm, metric: str) -> str:
+    return "interpreter" if metric == "latency_ms" else algorithm.workload

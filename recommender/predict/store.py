@@ -1,0 +1,80 @@
+"""Where the models and the calibration live, and loading them."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from recommender.errors import InputError
+from recommender.files import write_atomically
+from recommender.measure.record import FORMAT, Environment
+from recommender.predict.predictor import Predictor
+from recommender.predict.stored import MODELS_FORMAT, StoredModels
+from recommender.settings import home
+
+SHIPPED_MODELS = Path(__file__).with_name("models.json")
+_MODELS, _CALIBRATION = "models.json", "calibration.json"
+
+Stored = TypeVar("Stored")
+
+
+class _Calibration(Struct):
+    format: int
+    environment: Environment
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def user_models() -> Path:
+    return home() / _MODELS
+
+
+def save_models(models: StoredModels, path: Path) -> None:
+    write_atomically(path, msgspec.json.encode(models) + b"\n")
+
+
+def load_models(path: Path) -> StoredModels:
+    return _load(path, StoredModels, MODELS_FORMAT, "recommender train")
+
+
+def save_calibration(environment: Environment) -> Path:
+    path = home() / _CALIBRATION
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(_Calibration(FORMAT, environment))))
+    return path
+
+
+def current_predictor() -> Predictor:
+    """The user's models or else the shipped ones, rescaled by any calibration. It follows changes to both."""
+    folder = home()
+    return _predictor(folder, _changed_at(folder / _MODELS), _changed_at(folder / _CALIBRATION))
+
+
+@lru_cache(maxsize=2)
+def _predictor(folder: Path, models_changed_at: int | None, calibration_changed_at: int | None) -> Predictor:
+    stored = load_models(SHIPPED_MODELS if models_changed_at is None else folder / _MODELS)
+    if calibration_changed_at is None:
+        return Predictor(stored)
+    return Predictor(
+        stored, _load(folder / _CALIBRATION, _Calibration, FORMAT, "recommender calibrate").environment
+    )
+
+
+def _changed_at(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _load(path: Path, kind: type[Stored], version: int, remedy: str) -> Stored:
+    try:
+        content = path.read_bytes()
+        if (found := msgspec.json.decode(content, type=_Versioned).format) != version:
+            raise ValueError(f"its format is {found}, and this release reads format {version}")
+        return msgspec.json.decode(content, type=kind)
+    except (OSError, ValueError) as error:
+        raise InputError(path.stem, f"{path} cannot be read ({error}); delete it or run `{remedy}`") from None
