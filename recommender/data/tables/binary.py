@@ -86,7 +86,7 @@ class SheetSource(FrameSource):
 
 class _Sheet:
     def __init__(self, book: pd.ExcelFile, name: str, target: object) -> None:
-        sheet = book.book.get_sheet_by_name(name)  # type: ignore[union-attr]
+        sheet = book.book.get_sheet_by_name(name)
         rows = sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS) if sheet.height else []
         self.name = name
         self.cells: int = sheet.height * sheet.width

@@ -5,9 +5,8 @@ import unicodedata
 
 # What pandas takes for a gap unless told otherwise.
 PANDAS_GAPS = frozenset(
-    "|#N/A|#N/A N/A|#NA|-1.#IND|-1.#QNAN|-NaN|-nan|1.#IND|1.#QNAN|<NA>|N/A|NA|NULL|NaN|None|n/a|nan|null".split(
-        "|"
-    )
+    {"", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "None", "NaN", "-NaN", "nan", "-nan"}
+    | {"#N/A", "#N/A N/A", "#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
 )
 _GAPS = frozenset(
     {text.lower() for text in PANDAS_GAPS - {"None"}}

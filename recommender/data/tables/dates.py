@@ -24,8 +24,8 @@ _END = rf"(,?[ t_]+{_CLOCK}.{{0,12}})?"
 _ISO = re.compile(rf"\d{{4}}(-\d\d|([-/.])\d\d?\2\d\d?{_END})", re.IGNORECASE)
 _NUMERIC = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){_END}", re.IGNORECASE)
 _WORDED = re.compile(
-    rf"([a-z]{{3,9}},? )?(\d\d?[-/ ]?{_MONTH}[-/ ,]*(\d\d){{1,2}}|{_MONTH}\.?[- ](\d\d?(st|nd|rd|th)?,? )?\d{{4}})"
-    + _END,
+    rf"([a-z]{{3,9}},? )?(\d\d?[-/ ]?{_MONTH}[-/ ,]*(\d\d){{1,2}}"
+    rf"|{_MONTH}\.?[- ](\d\d?(st|nd|rd|th)?,? )?\d{{4}}){_END}",
     re.IGNORECASE,
 )
 _TIME = re.compile(_CLOCK, re.IGNORECASE)
@@ -53,9 +53,9 @@ def with_time_of_day(rule: Rule, values: pd.Series) -> Rule:
     return replace(rule, kind="date and time") if timed else rule
 
 
-def date_rule(texts: list[str], preparation: str) -> Rule | None:
-    """The rule for distinct `texts` if they look like dates. `preparation` makes a column into such texts."""
-    some = texts[:: max(1, len(texts) // _LOOKED_AT)]
+def date_rule(typical: list[str], texts: list[str], preparation: str) -> Rule | None:
+    """The rule for a column if its `typical` values look like dates. `preparation` gives its `texts`."""
+    some = typical[:: max(1, len(typical) // _LOOKED_AT)]
 
     def mostly(pattern: re.Pattern[str]) -> list[str]:
         matching = [text for text in some if pattern.fullmatch(text)]

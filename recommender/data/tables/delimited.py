@@ -125,6 +125,8 @@ class TextSource(Source):
             and _split(lines, separator, skip_blanks=False) != grid
         ):
             options["skipinitialspace"] = True
+        if "skiprows" in options and lines[0].endswith("\r"):
+            options["lineterminator"] = "\r"  # or pandas miscounts the empty lines that it skips
         if self.decimal_comma and separator != ",":
             options["decimal"] = ","
         # pandas takes the first column for row names when rows are longer than the header.

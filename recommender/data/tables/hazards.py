@@ -33,7 +33,8 @@ def leak_notes(dataset: Dataset, origins: list[str], classes: list[str]) -> list
         suspects.setdefault(origins[at], f"class {quoted(classes[code])}")
     notes = [
         f"Suspected leak: {quoted(name)} alone gives {what} away. Leave it out with "
-        f"--drop{'=' if name.startswith('-') else ' '}{shlex.quote(name)} if it is not known in time to predict."
+        f"--drop{'=' if name.startswith('-') else ' '}{shlex.quote(name)} "
+        "if it is not known in time to predict."
         for name, what in list(suspects.items())[:_NAMED_LEAKS]
     ]
     if others := list(suspects)[_NAMED_LEAKS:]:
@@ -68,7 +69,7 @@ def _leak_strength(dataset: Dataset) -> tuple[NDArray[np.float64], NDArray[np.fl
     # A measurement may well set one class apart. A flag or a status that does so is another outcome.
     by_class = np.zeros((features, len(counts)))
     judged = counts >= _CLASS_LEAK_ROWS
-    for at in np.flatnonzero(steps.sum(axis=1) < _STATUS_LEVELS):
+    for at in np.flatnonzero(steps.sum(axis=1) < _STATUS_LEVELS).tolist():
         clashes = np.flatnonzero(differs[at] & ~steps[at])
         missed = np.bincount(ordered[at, np.concatenate([clashes, clashes + 1])], minlength=len(counts))
         by_class[at, judged] = 1 - missed[judged] / (2 * counts * (1 - shares))[judged]

@@ -36,7 +36,7 @@ def check_label_count(target: str, labels: Collection[Any]) -> None:
 
 
 def stray_labels(target: str, counts: dict[Any, int], sample: pd.DataFrame) -> dict[Any, str]:
-    """Labels of rows that are not data, each with a note: repeated headers, and totals or remarks at the end."""
+    """Labels of rows that are not data, each with a note: repeated headers, closing totals and remarks."""
     strays = {}
     if target in counts:
         row = sample[sample[target].isin([target])].iloc[0]
@@ -105,8 +105,8 @@ def _check(target: str, sizes: dict[str, int]) -> list[str]:
     if rows < limits.MIN_ROWS:
         raise InputError(
             "target",
-            f"only {rows} rows have a label in {quoted(target)}; "
-            f"at least {limits.MIN_ROWS} are needed to compare classifiers",
+            f"comparing classifiers needs at least {limits.MIN_ROWS} rows with a label in {quoted(target)}, "
+            f"and the table has {rows}",
         )
     many_numbers = classes > _FEW_CLASSES and _numbers(sizes)
     if classes > min(limits.MAX_CLASSES, rows / 2) or (many_numbers and _is_quantity(sizes)):

@@ -8,13 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from recommender.data.tables.cells import quoted
-from recommender.data.tables.columns import holds_numbers, judge, reading_rule
+from recommender.data.tables.columns import holds_numbers, reading_rule
 from recommender.data.tables.labels import Classes, find_classes, stray_labels
 from recommender.data.tables.names import listed, text_names
 from recommender.data.tables.numbers import PLAIN
 from recommender.data.tables.rule import Rule
 from recommender.data.tables.scan import Scan, scan
 from recommender.data.tables.source import Source
+from recommender.data.tables.usefulness import judge
 from recommender.data.tables.witnesses import Witnesses
 from recommender.errors import InputError
 
@@ -90,8 +91,8 @@ def _plan(source: Source, found: Scan, target: str, unwanted: set[str]) -> Plan:
         raise InputError("file", f"no column is left to learn from: {reasons}")
     notes = [*classes.notes, *_remarks(rules), *strays.values()]
     if found.unlabelled:
-        subject = "1 row has no label and was" if found.unlabelled == 1 else ""
-        notes.insert(0, f"{subject or f'{found.unlabelled:,} rows have no label and were'} left out.")
+        subject = "row has no label and was" if found.unlabelled == 1 else "rows have no label and were"
+        notes.insert(0, f"{found.unlabelled:,} {subject} left out.")
     return Plan(
         sample=sample,
         labels=labels[labels >= 0],

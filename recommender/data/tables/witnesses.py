@@ -53,7 +53,7 @@ class Witnesses:
         )
         traits = {"gap": gaps, "overflow": np.abs(numbers) >= LARGEST, "variety": (numbers != first) & ~gaps}
         for trait, marks in traits.items():
-            for at in np.flatnonzero(marks.any(axis=0)):
+            for at in np.flatnonzero(marks.any(axis=0)).tolist():
                 self._keep(trait, names[at], marks[:, at])
 
     def _watch_text(self, name: str, column: pd.Series) -> None:
@@ -64,7 +64,9 @@ class Witnesses:
         values = pd.Series(uniques, dtype=column.dtype)
         if name not in self.first:
             self.first[name] = values.iloc[0]
-            self.rules[name] = reading_rule(column.dropna().head(_LEARNING_ROWS), self.decimal_comma)
+            self.rules[name] = reading_rule(
+                column.dropna().head(_LEARNING_ROWS), self.decimal_comma, tolerant=True
+            )
             self._keep("value", name, codes >= 0)
         traits = {}
         if name not in self.seen["variety"]:

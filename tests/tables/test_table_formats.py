@@ -1,0 +1,216 @@
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from recommender.data.tables import limits, read_table
+from recommender.errors import InputError
+
+
+def csv(frame, **options):
+    return frame.to_csv(**{"index": False, "lineterminator": "\n"} | options)
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def workbook(sheets, **options):
+    buffer = io.BytesIO()
+    with pd.ExcelWriter(buffer) as book:
+        for name, frame in sheets.items():
+            frame.to_excel(book, sheet_name=name, index=False, **options)
+    return buffer.getvalue()
+
+
+def arff(frame):
+    return (
+        "% It's a comment, 'unbalanced\n@RELATION people\n\n@attribute age integer\n"
+        "@ATTRIBUTE\t'net income'\treal\n@attribute city {Zürich,'São Paulo',None}\n"
+        "@attribute churn{yes,no}\n\n@DATA\n% rows\n"
+    ) + csv(frame, header=False).replace("São Paulo", "'São Paulo'")
+
+
+def below_header(text, line):
+    return text.replace("\n", f"\n{line}\n", 1)
+
+
+def incomes(frame, write):
+    return csv(frame.assign(income=frame.income.map(write)), sep=";")
+
+
+SAME_TABLE = {
+    "semicolons.csv": lambda f: csv(f, sep=";"),
+    "tabs.txt": lambda f: csv(f, sep="\t"),
+    "bars.psv": lambda f: csv(f, sep="|"),
+    "blanks.dat": lambda f: csv(f, sep=" "),
+    "spaced.csv": lambda f: csv(f).replace(",", ", "),
+    "padded.csv": lambda f: csv(f).replace(",", " , "),
+    "quoted.csv": lambda f: csv(f, quoting=1),
+    "cr.csv": lambda f: csv(f, lineterminator="\r"),
+    "cr-title.csv": lambda f: "Report\r\r" + csv(f, lineterminator="\r"),
+    "crlf-title.csv": lambda f: "Report\r\n\r\n" + csv(f, lineterminator="\r\n"),
+    "bom.csv": lambda f: csv(f).encode("utf-8-sig"),
+    "bom-title.csv": lambda f: ("Report\n" + csv(f)).encode("utf-8-sig"),
+    "utf16.txt": lambda f: csv(f, sep="\t").encode("utf-16"),
+    "cp1252.csv": lambda f: csv(f).encode("cp1252"),
+    "title.csv": lambda f: 'Customers, 2024\n"Exported on\nMonday",,,\nTarget,churn\n\n' + csv(f),
+    "units.csv": lambda f: below_header(csv(f), "years,EUR,,flag"),
+    "empty-rows.csv": lambda f: below_header(csv(f), ",,,\n\n  ") + ",,,\n",
+    "total.csv": lambda f: csv(f) + "Total,1234.5,,120\n\nSource: our books\n",
+    "joined.csv": lambda f: csv(f[:50]) + csv(f[50:]),
+    "trailing-separator.csv": lambda f: csv(f).replace("\n", ",\n").replace(",\n", "\n", 1),
+    "row-names.csv": lambda f: csv(f, index=True, index_label=False),
+    "index.csv": lambda f: csv(f, index=True),
+    "decimal-comma.csv": lambda f: csv(f, sep=";", decimal=","),
+    "quoted-decimal-comma.csv": lambda f: csv(f, decimal=","),
+    "thousands.csv": lambda f: incomes(f, "${:,.2f}".format),
+    "points.csv": lambda f: incomes(f, lambda v: f"{v:,.2f} €".translate(str.maketrans(",.", ".,"))),
+    "brackets.csv": lambda f: incomes(f, lambda v: f"({-v})" if v < 0 else str(v)),
+    "table.csv.gz": lambda f: gzip.compress(csv(f).encode()),
+    "table.csv.bz2": lambda f: bz2.compress(csv(f).encode()),
+    "table.csv.xz": lambda f: lzma.compress(csv(f).encode()),
+    "gzip-without-extension": lambda f: gzip.compress(csv(f).encode()),
+    "already-unpacked.csv.gz": csv,
+    "one.zip": lambda f: zipped({"t.csv": csv(f)}),
+    "many.zip": lambda f: zipped({"a/key.csv": "a,b", "a/t.csv": csv(f), "a/paper.pdf": "x" * 9999}),
+    "workbook.zip": lambda f: zipped({"t.xlsx": workbook({"s": f})}),
+    "table.parquet": lambda f: f.to_parquet(),
+    "indexed.parquet": lambda f: f.set_axis([f"r{at}" for at in f.index]).to_parquet(),
+    "table.parquet.gz": lambda f: gzip.compress(f.to_parquet()),
+    "table.xlsx": lambda f: workbook({"s": f}),
+    "offset.xlsx": lambda f: workbook({"empty": f.iloc[:0, :0], "s": f}, startrow=3, startcol=1),
+    "table.arff": arff,
+    "table.arff.gz": lambda f: gzip.compress(arff(f).encode()),
+}
+
+
+@pytest.mark.parametrize("name", SAME_TABLE)
+def test_every_way_of_saving_gives_the_same_dataset(name, people, write, read):
+    table, expected = read(write(SAME_TABLE[name](people), name)), read(people)
+    np.testing.assert_array_equal(table.dataset.values, expected.dataset.values)
+    np.testing.assert_array_equal(table.dataset.labels, expected.dataset.labels)
+    assert (table.class_counts, table.features, table.dataset.name) == (expected.class_counts, 3, name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_accents_survive(encoding, people, write, read, loaded):
+    X, _ = loaded(read(write(csv(people).encode(encoding))))
+    assert set(X["city"]) == {"Zürich", "São Paulo", "None"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_accents_past_the_head_do_not_break_the_code(encoding, people, write, read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LINE_BYTES", 1024)
+    people.loc[:100, "city"] = "Bern"
+    assert read(write(csv(people).encode(encoding))).rows == 120
+
+
+def test_a_clean_file_gets_short_code(people, write):
+    path = write(people.drop(columns="city"))
+    assert read_table(path, "churn", name="t.csv").loading_code.splitlines() == [
+        "import pandas as pd",
+        "",
+        "frame = pd.read_csv('t.csv')",
+        "classes = {'no': 0, 'yes': 1}",
+        "y = frame['churn'].map(classes).to_numpy(dtype=int)",
+        "X = frame.drop(columns=['churn'])",
+        "X = X.to_numpy(dtype=float)",
+    ]
+
+
+@pytest.mark.parametrize("target", [3, "3", -1])
+@pytest.mark.parametrize("columns", [["age", "income", "city"], ["city", "city", "city"]])
+def test_without_a_header_the_target_is_a_position(target, columns, people, write, read):
+    table = read(write(csv(people[[*columns, "churn"]], header=False)), target)
+    assert (table.rows, table.target) == (120, "3")
+    assert any("not a header" in note for note in table.notes)
+
+
+@pytest.mark.parametrize("header", ["0,1,2,3", "2019,2020,city,churn", ",,city,churn", "a,a,a,a"])
+def test_odd_headers_are_headers(header, people, write, read):
+    table = read(write(header + "\n" + csv(people, header=False)), 3)
+    assert (table.rows, table.features, len(table.class_counts)) == (120, 3, 2)
+
+
+def test_the_member_and_the_sheet_are_named(people, write, read):
+    archive = write(zipped({"key.csv": "a,b", "rows.csv": csv(people)}), "t.zip")
+    assert "'rows.csv'" in read(archive).notes[0]
+    book = write(workbook({"big": pd.DataFrame(np.eye(30)), "rows": people}), "t.xlsx")
+    assert "'rows'" in read(book).notes[0]
+
+
+def test_nominal_numbers_in_arff_are_categories(write, read):
+    rows = "".join(f"{at % 3},{at % 2}\n" for at in range(30)) + "?,1\n"
+    table = read(write("@relation r\n@attribute a {0,1,2}\n@attribute churn {0,1}\n@data\n" + rows))
+    assert table.dataset.columns == (True, True)
+
+
+@pytest.mark.parametrize("name", ["table.csv.gz", "many.zip", "table.xlsx", "table.parquet", "table.arff"])
+def test_an_upload_goes_by_its_name(name, people, write, read, tmp_path, monkeypatch):
+    content = SAME_TABLE[name](people)
+    write(content, name)
+    monkeypatch.chdir(tmp_path)
+    table = read(write(content, "upload-1234"), name=f"C:\\data\\{name}")
+    assert table.dataset.name == name
+    assert "upload-1234" not in repr(table)
+
+
+def test_a_name_that_looks_like_a_url_stays_a_path(people, write, read, tmp_path, monkeypatch):
+    write(people, "file:table.csv")
+    monkeypatch.chdir(tmp_path)
+    assert "'./file:table.csv'" in read("file:table.csv").loading_code
+    with pytest.raises(InputError, match="not a local file"):
+        read_table(f"file://{write(people)}", "churn")
+
+
+BAD_FILES = {
+    "is empty": lambda f: b"",
+    "at least 20 rows": lambda f: csv(f[:0]),
+    "at least one more column": lambda f: csv(f[["churn"]]),
+    "line 122": lambda f: csv(f) + "1,2,3,no,5,6\n",
+    "EOF inside string": lambda f: csv(f) + '1,2,"3,no\n',
+    "ended before": lambda f: gzip.compress(csv(f).encode())[:-40],
+    "cannot read 'mine.dat'": lambda f: f.to_parquet()[:-40],
+    "not a zip": lambda f: workbook({"s": f})[:-400],
+    "is not CSV": lambda f: np.random.default_rng(0).bytes(5000),
+    "JSON": lambda f: f.to_json(orient="records"),
+    "sparse ARFF": lambda f: arff(f[:0]) + "{0 1, 3 no}\n",
+    "inside an archive": lambda f: zipped({"inner.zip": zipped({"t.csv": csv(f)})}),
+}
+
+
+@pytest.mark.parametrize("cause", BAD_FILES)
+def test_a_bad_file_is_refused_with_its_cause(cause, people, write):
+    with pytest.raises(InputError, match=cause) as refusal:
+        read_table(write(BAD_FILES[cause](people), "upload-1234"), "churn", name="mine.dat")
+    assert "upload-1234" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "name"),
+    [
+        ("MAX_FILE_BYTES", 1000, "quoted.csv"),
+        ("MAX_UNPACKED_BYTES", 2000, "table.csv.gz"),
+        ("MAX_UNPACKED_BYTES", 2000, "one.zip"),
+        ("MAX_UNPACKED_BYTES", 400, "table.parquet"),
+        ("MAX_WORKBOOK_BYTES", 20_000, "table.xlsx"),
+        ("MAX_SHEET_CELLS", 400, "table.xlsx"),
+        ("MAX_LINE_BYTES", 16, "quoted.csv"),
+        ("MAX_COLUMNS", 3, "quoted.csv"),
+        ("MAX_COLUMNS", 3, "table.parquet"),
+    ],
+)
+def test_limits(limit, value, name, people, write, monkeypatch):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(InputError, match="over the limit"):
+        read_table(write(SAME_TABLE[name](people), name), "churn")
