@@ -1,0 +1,23 @@
+"""Advice in plain words: a grammar reads the conversation, and the advice answers it."""
+
+from recommender.chat.messages import (
+    MAX_CONVERSATION_CHARS,
+    MAX_MESSAGE_CHARS,
+    MAX_MESSAGES,
+    ChatAnswer,
+    ChatRequest,
+    Message,
+    Understood,
+)
+from recommender.chat.responder import respond
+
+__all__ = [
+    "MAX_CONVERSATION_CHARS",
+    "MAX_MESSAGES",
+    "MAX_MESSAGE_CHARS",
+    "ChatAnswer",
+    "ChatRequest",
+    "Message",
+    "Understood",
+    "respond",
+]

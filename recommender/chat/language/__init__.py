@@ -1,0 +1,1 @@
+"""From text to tagged tokens, and the patterns that match them."""

@@ -1,0 +1,71 @@
+"""What goes into the chat and what comes out."""
+
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from recommender.advise.answer import Answer
+from recommender.errors import InputError
+from recommender.metrics import QualityMetric
+
+MAX_MESSAGE_CHARS = 10_000
+MAX_MESSAGES = 200
+MAX_CONVERSATION_CHARS = 50_000  # of the user's messages together
+
+
+class Message(Struct):
+    role: Literal["user", "assistant"]
+    content: Annotated[str, Meta(max_length=MAX_MESSAGE_CHARS)]
+
+
+class ChatRequest(Struct, forbid_unknown_fields=True):
+    """A whole conversation. Only the user's messages are read."""
+
+    messages: Annotated[
+        list[Message],
+        Meta(
+            min_length=1,
+            max_length=MAX_MESSAGES,
+            description=f"Oldest first. The user's may hold {MAX_CONVERSATION_CHARS:,} characters in all.",
+        ),
+    ]
+    context: Annotated[
+        Answer | None,
+        Meta(description="The answer for an uploaded file. It is discussed until another shape is stated."),
+    ] = None
+
+    def user_messages(self) -> list[str]:
+        """Raises `InputError` past a limit, which a request built in Python has not been checked against."""
+        said = [message.content for message in self.messages if message.role == "user"]
+        if len(self.messages) > MAX_MESSAGES:
+            raise InputError("messages", f"a conversation may have {MAX_MESSAGES} messages; start a new one")
+        if any(len(content) > MAX_MESSAGE_CHARS for content in said):
+            raise InputError("messages", f"a message may have {MAX_MESSAGE_CHARS:,} characters")
+        if sum(map(len, said)) > MAX_CONVERSATION_CHARS:
+            raise InputError(
+                "messages", f"a conversation may have {MAX_CONVERSATION_CHARS:,} characters; start a new one"
+            )
+        return said
+
+
+class Understood(Struct, kw_only=True):
+    """What the conversation has stated, in the request's field names. The rest is absent."""
+
+    rows: int | UnsetType = UNSET
+    features: int | UnsetType = UNSET
+    classes: int | UnsetType = UNSET
+    minority_share: float | UnsetType = UNSET
+    weights: dict[str, float] | UnsetType = UNSET
+    limits: dict[str, float] | UnsetType = UNSET
+    libraries: list[str] | UnsetType = UNSET
+    algorithms: list[str] | UnsetType = UNSET
+    quality_metric: QualityMetric | UnsetType = UNSET
+    cores: int | UnsetType = UNSET
+
+
+class ChatAnswer(Struct):
+    reply: str
+    problem: Understood
+    recommendation: Annotated[
+        Answer | None, Meta(description="Null when the reply is a question or a refusal.")
+    ]

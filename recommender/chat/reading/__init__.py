@@ -1,0 +1,1 @@
+"""From tokens to facts: one reader for each kind of thing that a message can state."""

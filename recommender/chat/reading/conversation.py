@@ -1,0 +1,123 @@
+"""Reads the user's messages in order, each on top of what the earlier ones stated."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from recommender.chat.language.text import Text
+from recommender.chat.reading import priorities
+from recommender.chat.reading.classes import Balance, read_class_count, read_share, read_tally
+from recommender.chat.reading.facts import Facts
+from recommender.chat.reading.followups import read_bare_numbers, read_relative
+from recommender.chat.reading.limits import lifted_limits, read_limits
+from recommender.chat.reading.mentions import find_mentions
+from recommender.chat.reading.scope import read_scope
+from recommender.chat.reading.shape import read_shape
+from recommender.chat.reading.tools import read_tools
+from recommender.metrics import METRICS, QUALITY_METRICS
+
+
+class Turn(NamedTuple):
+    text: Text
+    before: Facts
+    facts: Facts
+
+
+def read_conversation(messages: Iterable[str], start: Facts | None = None) -> list[Turn]:
+    turns = []
+    facts = start or Facts()
+    for message in messages:
+        text = Text(message)
+        starts_over = "RESET" in text.tags and not text.has("same|still")
+        before, facts = facts, Facts() if starts_over else facts.copy()
+        _read(text, facts)
+        turns.append(Turn(text, before, facts))
+    return turns
+
+
+def _read(text: Text, facts: Facts) -> None:
+    for metric in lifted_limits(text, facts):
+        facts.limits.pop(metric, None)
+    limits = read_limits(text, facts) if "QUANTITY" in text.tags else {}
+    counts = _read_data(text, facts)
+    facts.out_of_scope = read_scope(text, counts, facts.out_of_scope)
+    leaning: dict[str, float] = {}
+    if "NUM" in text.tags:
+        leaning = read_bare_numbers(text, facts, counts)
+    _store(facts, counts | limits | leaning)
+    if "FACTOR" in text.tags or "SHARE" in text.tags:
+        _read_relative(text, facts, counts | limits)
+    if facts.rows_per_class and "classes" in facts.counts and "rows" not in leaning:
+        facts.counts["rows"] = facts.rows_per_class * facts.counts["classes"]
+    _update_priorities(facts, priorities.read_priorities(text))
+    read_tools(text, facts)
+    for at in text.where("MEASURE") if "MEASURE" in text.tags else ():
+        if not text.before(at, "NEG|INSTEAD_OF|than ~2"):
+            facts.quality_metric = next(name for name in QUALITY_METRICS if name in text[at].tags)
+    if "SPARSE" in text.tags:
+        facts.sparse = not text.has("NEG SPARSE")
+
+
+def _read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> None:
+    for name, value in read_relative(text, facts).items():
+        # In "double it to 200k rows" the count is already the result.
+        if name not in stated or (
+            text.has("KEPT ~2 SHARE") and not text.has("SHARE ~5 OPEN|COMMA? ~2 NUM ROWS")
+        ):
+            facts.rows_per_class = None
+            _store(facts, {name: value})
+
+
+def _store(facts: Facts, values: Mapping[str, float]) -> None:
+    for name, value in values.items():
+        if name in METRICS:
+            facts.limits[name] = min(value, 1e18)
+        else:
+            facts.counts[name] = round(min(value, 1e18))
+    if values:
+        facts.latest = list(values)
+
+
+def _read_data(text: Text, facts: Facts) -> dict[str, int]:
+    """The counts that the message states. Also notes how unequal the classes are."""
+    has_numbers = "NUM" in text.tags
+    tally = read_tally(text) if has_numbers else None
+    named_classes = read_class_count(text)
+    balance = tally or (read_share(text) if "QUANTITY" in text.tags else None) or Balance()
+    counts = read_shape(text, find_mentions(text), facts) if has_numbers else {}
+    if "MANY_CLASSES" in text.tags and not text.has("NEG a? MANY_CLASSES"):
+        facts.many_classes = True
+        named_classes = None if named_classes == 2 else named_classes
+        if facts.counts.get("classes") == 2:
+            del facts.counts["classes"]
+    if counts.get("classes", 2) < 2 and not text.has("only|just NUM CLASSES"):
+        del counts["classes"]  # "one class is rare"
+    if classes := counts.get("classes") or balance.classes or named_classes:
+        counts["classes"] = classes
+        if classes != facts.counts.get("classes", classes):
+            facts.minority_share = None
+    if balance.rows:
+        counts.setdefault("rows", balance.rows)
+    known = facts.counts | counts
+    share = balance.share
+    if balance.rare_rows and balance.rare_rows < known.get("rows", 0):
+        share = balance.rare_rows / known["rows"]
+    if share:
+        if (
+            "classes" not in known
+            and not facts.many_classes
+            and (not balance.of_rarest or "LABEL" in text.tags)
+        ):
+            counts["classes"] = known["classes"] = 2
+        if share <= 0.5 or known.get("classes", 2) == 2:
+            facts.minority_share = round(min(share, 1 - share), 12)
+    elif text.has("(?<!NEG) EVEN") and "IMBALANCE" in text.tags:
+        facts.minority_share = None
+    return counts
+
+
+def _update_priorities(facts: Facts, levels: dict[str, float]) -> None:
+    leading = max(levels.values(), default=0)
+    for name, level in facts.priorities.items():
+        if leading >= priorities.TOP:
+            facts.priorities[name] = min(level, priorities.CARED)
+    facts.priorities |= levels

@@ -1,0 +1,178 @@
+"""Attaches each plain number to the noun that it counts, and weighs how firmly it is meant."""
+
+import math
+from dataclasses import dataclass
+
+from recommender.chat.language.text import REACH, SENTENCE, Text
+
+ROLES = {"ROWS": "rows", "FEATURES": "features", "CLASSES": "classes", "CORES": "cores"}
+_ROLE = "|".join(ROLES)
+_SYMBOLS = {"ROWS_SYMBOL": "rows", "FEATURES_SYMBOL": "features", "CLASSES_SYMBOL": "classes"}
+_HEAD = f"""(of the|my|our|those|these)? (more|less|other|ABOUT | or so)? (
+    (!PLURAL|FUNCTION|QUANTITY|STOP|COMMA|COLON|OPEN|CLOSE|SLASH|NEG|EACH|HAVE|DATA|TARGET){{0,3}}? (?P<role>{_ROLE})
+  | (?!{_ROLE}) MOD (and|or|SLASH (?!{_ROLE}) MOD)? (?P<late>{_ROLE})
+  | MOD{{0,3}}? (?P<noun>PLURAL|NOISE) )"""
+_LABEL_FIRST = f"""(?P<role>{_ROLE}) (COUNT)? (in|of the|my|our? DATA)? (?P<link>BE|COLON|of|to|KEPT|at|DASH|OPEN)?
+    (?P<hedge>ABOUT|KEPT|to){{0,2}}"""
+
+
+@dataclass(slots=True)
+class Mention:
+    at: int
+    value: int
+    role: str | None  # None while the noun leaves it open, as "genes" or "wines" do
+    head: int  # the noun's position, or the number's if it has none
+    strength: float = 0.0  # of two counts of the same thing, the stronger is meant
+    change: int = 0  # 1 for "10 more", -1 for "drop 10"
+
+
+def find_mentions(text: Text) -> list[Mention]:
+    mentions = _shapes(text)
+    heads: set[int] = set()
+    for at in text.unused("NUM"):
+        if not text[at].value.is_integer():
+            continue
+        if not (mention := _attach(text, at, heads) or _without_its_noun(text, at, mentions[-3:])):
+            continue
+        heads.add(mention.head)
+        if _is_aside(text, mention):
+            text.used.add(at)
+        else:
+            _weigh(text, mention)
+            mentions.append(mention)
+    return mentions
+
+
+def _shapes(text: Text) -> list[Mention]:
+    """Rows and features as a pair: "(120000, 45)", "800k by 36"."""
+    mentions = []
+    for match in text.find("OPEN NUM COMMA NUM CLOSE | NUM ROWS? TIMES NUM (TIMES NUM)?"):
+        first, second, *more = text.where("NUM", range(*match.span()))
+        if first in text.used or not (text[first].value.is_integer() and text[second].value.is_integer()):
+            continue
+        if text.after(second, "MOD? PLURAL|CORES") and not text.after(second, "MOD? FEATURES|DATA"):
+            continue  # "200 genes x 80 patients": the nouns say which is which
+        text.used.update((first, second, *more))
+        picture = text[first].value == text[second].value and "IMAGES" in text.tags
+        if more or picture or text.before(match.start(), "FAILED_ARRAY|HELD_OUT DATA? COLON|BE|HAVE?"):
+            continue
+        rows = Mention(first, int(text[first].value), "rows", first, -0.5)
+        _weigh(text, rows)
+        mentions += [rows, Mention(second, int(text[second].value), "features", second, rows.strength)]
+    return mentions
+
+
+def _role(text: Text, at: int) -> str:
+    return next(role for tag, role in ROLES.items() if tag in text[at].tags)
+
+
+def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
+    value = int(text[at].value)
+    noun = text.after(at, _HEAD)
+    label = text.before(at, _LABEL_FIRST)
+    if label and label.start() not in heads and _label_leads(text, at, label.start(), bool(label["link"])):
+        return Mention(at, value, _role(text, label.start()), label.start())
+    if text.before(at, "ROWS_SYMBOL|FEATURES_SYMBOL|CLASSES_SYMBOL COLON|BE? ABOUT?"):
+        symbol = text.where("|".join(_SYMBOLS), range(max(0, at - 3), at))[-1]
+        role = next(role for tag, role in _SYMBOLS.items() if tag in text[symbol].tags)
+        if role != "classes" or not text.has("ALGORITHM|NOISE|CLUSTERING", text.around(at, SENTENCE)):
+            return Mention(at, value, role, symbol, -0.25)
+    if text[at].text == "one" and not text.after(at, "more|ADD? CORES|FEATURES|CLASSES"):
+        return None
+    if text.before(at, "NOISE|LIBRARY COLON?") and not (noun and noun["role"]) and value < 1000:
+        return None
+    if (
+        noun
+        and text[noun.end() - 1].text in ("class", "way")
+        and text.after(noun.end() - 1, "BE|HAVE|at|and|WORD")
+    ):
+        # "A 3-class problem" counts classes, and "my stats 301 class" does not.
+        return Mention(at, value, "classes", noun.end() - 1, -1.75) if value <= 30 else None
+    if noun and (noun["role"] or noun["late"]):
+        return Mention(at, value, _role(text, noun.end() - 1), noun.end() - 1)
+    if text.after(at, "FEATURES_SYMBOL") and value > 3:
+        return Mention(at, value, "features", at + 1)
+    if text.after(at, "TYPE") and not text.after(at, "TYPE TARGET|CLASSIFY|ENTITY"):
+        return Mention(at, value, "features", at + 1)
+    if text.after(at, "CPU"):
+        return Mention(at, value, "cores", at + 1)
+    if noun:
+        return Mention(at, value, None, noun.end() - 1)
+    if text.before(at, "TARGET ~2 HAVE|BE|COLON|SPENT ABOUT?") and text.after(
+        at, "WORD? (STOP|COMMA|BREAK | $)"
+    ):
+        return Mention(at, value, "classes", at, -0.5) if 1 < value <= 1000 else None
+    if value >= 50 and (
+        text.before(at, "(DATA|FIT BE|COLON|of|HAVE? | out of) ABOUT{0,2}")
+        or text.after(at, "FIT|DATA | (?=KEPT) FIT")
+    ):
+        return Mention(at, value, "rows", at, -0.5)
+    return None
+
+
+def _without_its_noun(text: Text, at: int, earlier: list[Mention]) -> Mention | None:
+    """A count that borrows an earlier noun: "25 columns, which become 340", "50k rows, sorry, 500k"."""
+    named = [mention for mention in earlier if mention.role and mention.value and 0 < at - mention.at < REACH]
+    value = int(text[at].value)
+    if not named or value < 2 or text.after(at, "SLASH|COLON|DASH|MACHINE"):
+        return None
+    cued = text.before(
+        at, "KEPT|CORRECTION|SHRINK COMMA|it|them|that|to|the|TOP|SUPERLATIVE|ABOUT|a|HAVE|i|we|BE|me{0,4}"
+    )
+    if not cued and not text.after(at, "BE|of|them{0,3} KEPT"):
+        return None
+    lender = min(named, key=lambda mention: abs(math.log(value / mention.value)) + (at - mention.at) / 8)
+    return Mention(at, value, lender.role, at)
+
+
+def _label_leads(text: Text, at: int, label: int, linked: bool) -> bool:
+    """Whether the noun before the number names it, as in "rows: 5000" or "rows 5000 features 20"."""
+    if text.after(at, f"MOD? {_ROLE}"):
+        return bool(text.after(at, f"(ROWS_SYMBOL? {_ROLE} COLON? NUM){{1,4}} (?!{_ROLE})"))
+    if "CLASSES" in text[label].tags and (text[at].value < 2 or text.after(at, "COLON|SLASH|DASH|to NUM")):
+        return False
+    if text.after(at, "MOD? ENTITY|NOISE") and "ROWS" not in text[label].tags:
+        return False
+    return linked or "PLURAL" in text[label].tags or at > label + 1 or " " in text[label].text
+
+
+def _is_aside(text: Text, mention: Mention) -> bool:
+    """Whether the number counts something else than what is to be trained on."""
+    at, end = mention.at, max(mention.at, mention.head)
+    if text.is_rejected(at) or "NOISE" in text[mention.head].tags:
+        return True
+    if mention.role in ("classes", "cores"):
+        return False
+    if text.has("HELD_OUT|FLAW", range(at, end)) and mention.role != "features":
+        return True
+    if text.after(end, "BE|HAVE|with|that{0,2} ABOUT? FLAW") and not text.before(at, "HAVE ABOUT?"):
+        return mention.role == "features" and bool(text.after(end, "BE|that"))
+    if mention.role == "features":
+        return False
+    return bool(
+        text.after(end, "BE? (for|in|as|to a|the|my?)? HELD_OUT (?!COLON|NUM|BE)")
+        or text.before(at, "HELD_OUT DATA|ROWS? BE|COLON|of|HAVE|on|with? another|ABOUT{0,2}")
+        or text.after(end, "EACH|SLASH UNIT")
+        or (text.after(end, "TIME") and text[end + 1].text.startswith("a"))
+    )
+
+
+def _weigh(text: Text, mention: Mention) -> None:
+    at, end = mention.at, max(mention.at, mention.head)
+    clause = text.around(at)
+    lead = range(clause.start, at)
+    if text.has("KEPT", lead) or text.has("FIT", range(at, end)) or text.after(end, "BE? KEPT"):
+        mention.strength += 1
+    elif text.before(at, "FIT COLON? | after ~4 COMMA ~4"):
+        mention.strength += 1
+    if text.has("TRIAL", clause):
+        mention.strength -= 2
+    if text.before(at, "PREDICT on? ABOUT? | of which | of them|those|these COMMA? ABOUT?"):
+        mention.strength -= 0.75
+    if text.before(at, "!STOP{2} STOP|COMMA|DASH{0,3} ~1 CORRECTION COMMA? ~4"):
+        mention.strength += 2
+    if not text.before(at, "to|KEPT ABOUT?"):
+        if text.before(at, "ADD the|a|an? ABOUT?") or text.after(at, "ADD (?!than)"):
+            mention.change = 1
+        if text.before(at, "REMOVE the? ABOUT? | KEPT|REMOVE ~2 by") or text.after(at, "REMOVE"):
+            mention.change = -1

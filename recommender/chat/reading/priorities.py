@@ -1,0 +1,220 @@
+"""What matters to the user and what does not: the aspects that each phrase names, and its stance on them."""
+
+from dataclasses import dataclass
+
+from recommender.chat.language.text import Text
+
+# Levels, as multiples of the weight that quality has by default.
+SOLE, TOP, CARED, LESSER, IGNORED = 50.0, 3.0, 1.25, 0.4, 0.0
+_STEP_DOWN = 0.4  # from one place in a ranked list to the next
+
+_ASPECTS = {"QUALITY": "quality", "MODEL_SIZE": "model_size", "RAM": "memory", "CPU": "cpu", "DISK": "disk"}
+_ASPECTS["LATENCY"] = "latency"
+_ASPECT_TAGS = frozenset([*_ASPECTS, "SPEED", "SMALL", "FIT", "PREDICT"])
+_ASPECT = "|".join(sorted(_ASPECT_TAGS))
+_STANCES = frozenset(
+    ["TOP", "SUPERLATIVE", "CARE", "GOOD", "SCARCE", "DISMISS", "TOLERATE", "LESSER", "NEXT"]
+)
+_STANCES |= {"OUTRANKS", "SACRIFICE", "EQUALLY", "WISH"}
+_QUESTION = "ASK_TIME|ASK_MEMORY|ASK_SIZE|ASK_QUALITY|ASK_TRUST|why"
+
+
+@dataclass(slots=True)
+class _Phrase:
+    span: range
+    aspects: list[str]
+    level: float | None
+
+
+def read_priorities(text: Text) -> dict[str, float]:
+    """Levels by weight name, for the aspects on which this message takes a stance."""
+    if text.tags.isdisjoint(_ASPECT_TAGS) or text.tags.isdisjoint(_STANCES):
+        return {}
+    levels: dict[str, float] = {}
+    lead_in = None  # of a heading such as "Priorities:" on a line of its own
+    for sentence in text.split("STOP"):
+        phrases = [
+            phrase
+            for span in text.split("COMMA|BREAK|OPEN|CLOSE", sentence)
+            for phrase in _phrases(text, span)
+        ]
+        _spread_over_lists(text, phrases, lead_in)
+        lead_in = phrases[-1].level if phrases and not phrases[-1].aspects and len(sentence) < 8 else None
+        for phrase in phrases:
+            for aspect in phrase.aspects:
+                if phrase.level is not None and (
+                    aspect not in levels or phrase.level in (IGNORED, TOP, SOLE)
+                ):
+                    levels[aspect] = phrase.level
+    for one, other in [("predict_time", "latency"), ("latency", "predict_time")]:
+        # People seldom tell the two speeds of prediction apart.
+        if one in levels:
+            levels.setdefault(other, min(levels[one] / 2, 1.0))
+    return levels
+
+
+def _phrases(text: Text, span: range) -> list[_Phrase]:
+    """One phrase, or one for each side of a comparison or each place in a ranking."""
+    if not text.has(_ASPECT, span):
+        return [_Phrase(span, [], _stance(text, span) if text.has("TOP|CARE|DISMISS|LESSER", span) else None)]
+    if trade := text.has("SACRIFICE ~5 (?P<pivot>for|to|if)", span):
+        given, gained = range(span.start, trade.end()), range(trade.end(), span.stop)
+        if _aspects(text, gained):
+            return [
+                _Phrase(given, _aspects(text, given), LESSER),
+                _Phrase(gained, _aspects(text, gained), TOP),
+            ]
+    for pivot in text.where("OUTRANKS|above", span)[:2]:
+        left, right = range(span.start, pivot), range(pivot + 1, span.stop)
+        winners, losers = _aspects(text, left), _aspects(text, right)
+        if (
+            winners
+            and (losers or text.has("else|TOP|all|rest", range(pivot, span.stop)))
+            and not text.has("QUANTITY", right)
+        ):
+            if text.has("less|LESSER", left) or text[pivot].text == "less than":
+                winners, losers = losers, winners
+            return [_Phrase(left, winners, TOP), _Phrase(right, losers, LESSER)]
+    places = text.split("NEXT", span)
+    if len(places) > 1 and all(_aspects(text, place) for place in places[:2]):
+        return [
+            _Phrase(own, _aspects(text, own), TOP * _STEP_DOWN**place) for place, own in enumerate(places)
+        ]
+    return [_Phrase(span, _aspects(text, span), _stance(text, span))]
+
+
+def _aspects(text: Text, span: range) -> list[str]:
+    aspects = []
+    for at in text.where(_ASPECT, span):
+        tags = text[at].tags
+        if text.before(at, "QUANTITY of?") and "NUM" not in text[at - 1].tags:
+            continue  # "8 GB of RAM" is a limit
+        if named := [aspect for tag, aspect in _ASPECTS.items() if tag in tags]:
+            if named[0] != "disk" or not text.has("MODEL|MODEL_SIZE", span):
+                aspects.append(named[0])
+        elif "SPEED" in tags:
+            aspects += _speeds(text, at, span)
+        elif "SMALL" in tags and not text.has("RAM|CPU|LATENCY", span):
+            owner = text.nearest(at, "MODEL|DATA|ROWS|CLASSES|MACHINE|FEATURES", span)
+            if "MODEL" in owner or (not owner and text.has("MODEL|MODEL_SIZE", text.around(at, "STOP"))):
+                aspects.append("model_size")
+            elif text[at].text == "footprint" and not owner:
+                aspects.append("memory")
+    if not aspects and not text.has("QUANTITY|DATA|ROWS", span):
+        # "Training doesn't matter", "cheapest to train", and the first half of "training and scoring time".
+        if text.has(
+            "FIT|PREDICT WORD? BE|NEG{1,2} a|an|the? CARE|DISMISS|TOP | (?=SUPERLATIVE|GOOD) MOD FIT|PREDICT",
+            span,
+        ) or (text.after(span.stop - 1, "and FIT|PREDICT SPEED") and text.before(span.stop, "FIT|PREDICT")):
+            aspects.append("fit_time" if text.has("FIT", span) else "predict_time")
+    return aspects
+
+
+def _speeds(text: Text, at: int, span: range) -> list[str]:
+    if text.after(at, "WORD") and text[at + 1].text in ("question", "series", "one"):
+        return []
+    if text.before(at, "CALENDAR|this|each|same") and text[at].text == "time":
+        return []
+    if text.has("LATENCY", span) and not text.has("FIT", span):
+        return []
+    if text.has("FIT or|SLASH|nor PREDICT | PREDICT or|SLASH|nor FIT", span):
+        return ["fit_time", "predict_time"]
+    activity = text.nearest(at, "FIT|PREDICT", span)
+    if (
+        not activity
+        and text.before(span.start, "FIT|PREDICT !STOP{0,5}")
+        and not text.before(span.start, "SPEED !STOP{0,5}")
+    ):
+        activity = text.nearest(at, "FIT|PREDICT", text.around(at, "STOP"))
+    if "PREDICT" in activity or text[at].text == "throughput":
+        return ["predict_time"]
+    if not activity and text[at].text == "speed" and _stance(text, span) == IGNORED:
+        return ["fit_time", "predict_time"]
+    return ["fit_time"]
+
+
+def _stance(text: Text, span: range) -> float | None:
+    negated = text.has("NEG", span)
+    if text.has("LESSER", span) and not text.has("TOP|DISMISS", span):
+        return LESSER
+    if text.has("DISMISS", span):
+        if text.has("CONSTRAINT", span) and not text.has("CARE", span):
+            return None  # lifts a limit
+        return CARED if text.has("NEG DISMISS", span) else IGNORED
+    if text.has("NEG ~5 CARE | CARE ~1 NEG | NEG ~1 a|an TOP | NEG ABOUT? TOP", span):
+        if text.has("NEG ~5 but|except", range(span.start, span.stop + 1)) and text.has(
+            "else|any|WORD (?=$)", span
+        ):
+            return None
+        return LESSER if text.has("NEG ~1 as|the ~1 CARE", span) else IGNORED
+    if text.has("TOLERATE", span) and text.has("BAD", span) and not negated:
+        return None if text.has("TIME|SIZE", span) else IGNORED
+    if text.has("TOP|SUPERLATIVE", span) and negated and not text.has("SOLE|than|BAD", span):
+        return LESSER if text.has("NEG ~2 TOP|SUPERLATIVE", span) else None
+    if text.has("TIME|SIZE|SHARE", span) and not text.has("TOP ~2 CARE|BE | CARE|BE ~2 TOP", span):
+        return None
+    if text.has("SOLE ~4 CARE | CARE ~1 SOLE", span):
+        return SOLE
+    if text.has(_QUESTION, span) and not text.has("CARE|TOP", span):
+        return None
+    if text.has("TOP", span) or (text.has("SUPERLATIVE", span) and not _best_is_the_model(text, span)):
+        return TOP
+    if text.has("SPENT|TRIAL|too", span) and not text.has("CARE", span):
+        return None
+    if text.has("CARE|SCARCE|EQUALLY", span) or (text.has("GOOD", span) and not text.has("ALGORITHM", span)):
+        return CARED
+    return CARED if text.has("NEG|WISH ~3 BAD", span) and negated and text.has("WISH|LIMIT", span) else None
+
+
+def _best_is_the_model(text: Text, span: range) -> bool:
+    """ "The best classifier for my RAM" states no priority."""
+    return all(
+        text[at].text == "best" and not text.after(at, "WORD? QUALITY|SPEED|LATENCY")
+        for at in text.where("SUPERLATIVE", span)
+    )
+
+
+def _spread_over_lists(text: Text, phrases: list[_Phrase], lead_in: float | None) -> None:
+    """Give a bare aspect the stance of its list: "ignore time, memory and disk", "A, then B, then C"."""
+    previous = _Phrase(range(0), [], lead_in)
+    waiting: list[_Phrase] = []
+    for phrase in phrases:
+        span = phrase.span
+        ranked = previous.aspects and previous.level is not None and previous.level > LESSER
+        bare = (
+            phrase.aspects
+            and not text.has("QUANTITY|SPENT|ALGORITHM|HAVE|" + _QUESTION, span)
+            and len(span) < 7
+        )
+        if phrase.aspects and text.has("NEXT", span) and (ranked or waiting):
+            for first in waiting:
+                first.level = TOP
+            phrase.level = (previous.level or TOP) * _STEP_DOWN
+        elif phrase.level is None and bare:
+            if ranked and text.after(span.start - 1, "not"):
+                phrase.level = IGNORED
+            elif text.after(span.start - 1, "same | NEG BE|does") or text.before(
+                span.start + 1, "so BE|does"
+            ):
+                phrase.level = previous.level
+            elif previous.level is not None and _opens_a_list(text, previous):
+                is_ranking = ranked and "COLON" in text.tags and not text.before(span.start, "and")
+                phrase.level = previous.level * (_STEP_DOWN if is_ranking else 1)
+            else:
+                waiting.append(phrase)
+        elif phrase.level is not None and waiting and not text.before(span.start, "but"):
+            closes_a_list = (
+                text.before(span.start, "and") or text.has("or|all|both", span) or not phrase.aspects
+            )
+            for earlier in waiting if closes_a_list else ():
+                earlier.level = phrase.level
+        if phrase.level is not None or not bare:
+            waiting = []
+        previous = phrase
+
+
+def _opens_a_list(text: Text, phrase: _Phrase) -> bool:
+    """Whether the stance comes before its aspects, so that more may follow."""
+    if not phrase.aspects:
+        return bool(text.before(phrase.span.stop, "COLON|BE|TOP|about")) if phrase.span else True
+    return bool(text.before(phrase.span.stop, f"{_ASPECT}|WORD"))

@@ -1,0 +1,48 @@
+"""Decides what kind of reply a conversation is due: a refusal, a question or advice."""
+
+from recommender.advise.answer import Answer
+from recommender.chat.advice import advise, facts_of_file, is_about_file, stated_fields
+from recommender.chat.messages import ChatAnswer, ChatRequest, Understood
+from recommender.chat.reading.conversation import Turn, read_conversation
+from recommender.chat.reading.questions import read_question
+from recommender.chat.replies import prompts
+from recommender.chat.replies.answers import answer_question
+from recommender.chat.replies.discussion import Discussion
+from recommender.chat.replies.understood import describe
+from recommender.errors import InputError
+
+
+def respond(request: ChatRequest) -> ChatAnswer:
+    """The reply to the last user message. `InputError` means a request past its limits or a broken context."""
+    context = request.context
+    turns = read_conversation(request.user_messages() or [""], context and facts_of_file(context))
+    turn = turns[-1]
+    facts = turn.facts
+    if facts.out_of_scope:
+        return ChatAnswer(prompts.refusal(facts.out_of_scope), Understood(), None)
+    understood = Understood(**stated_fields(facts))
+    summary = describe(turn, context if is_about_file(facts, context) else None)
+    question = read_question(turns)
+    if facts.missing:
+        return ChatAnswer(_paragraphs(prompts.ask_for_shape(turn, question), summary), understood, None)
+    try:
+        answer = advise(facts, context)
+        reply = answer_question(Discussion(answer, question, _earlier_answer(turn, context)))
+    except InputError as error:
+        return ChatAnswer(_paragraphs(prompts.objection(error), summary), understood, None)
+    return ChatAnswer(_paragraphs(reply, summary), understood, answer)
+
+
+def _earlier_answer(turn: Turn, context: Answer | None) -> Answer | None:
+    """The answer that a what-if or a correction replaces."""
+    before = turn.before
+    if before.missing or before.out_of_scope or stated_fields(before) == stated_fields(turn.facts):
+        return None
+    try:
+        return advise(before, context)
+    except InputError:
+        return None
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
