@@ -14,7 +14,7 @@ SEES_JVM_THREADS = psutil.LINUX
 
 
 def driver_cpu_seconds(jvm: psutil.Process) -> float:
-    """So far, in this process and in its JVM. Subtracting from the total keeps the threads that have ended."""
+    """So far, in this process and its JVM. Subtracting from the total keeps threads that have ended."""
     if not SEES_JVM_THREADS:
         return time.process_time()
     housekeeping = 0.0

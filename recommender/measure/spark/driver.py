@@ -4,7 +4,7 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import psutil
@@ -31,13 +31,15 @@ _REPEATED_LATENCY_SECONDS = 0.15
 class Driver:
     def __init__(self, settings: dict[str, str], folder: Path) -> None:
         self._spark = SparkSession.builder.config(map=dict(settings)).getOrCreate()
-        self._context: Any = self._spark.sparkContext
+        self._context = cast(Any, self._spark.sparkContext)
         self._context.setLogLevel("ERROR")
         self._local = is_local(settings["spark.master"])
         self._jvm = psutil.Process(self._context._gateway.proc.pid)
         self._listeners = self._context._jsc.sc().listenerBus()
         self._log = EventLog(next(folder.glob("*.inprogress")))
         self._loaded: tuple[object, ...] = ()
+        self._loaded_rdds: set[int] = set()
+        self._losses_before = 0
         self._wait_for_executors()
         if "spark.sql.shuffle.partitions" not in settings:
             self._spark.conf.set("spark.sql.shuffle.partitions", sum(self.executor_cores()))
@@ -65,8 +67,10 @@ class Driver:
         wanted = (staged.train, staged.scored, staged.batch, len(self._log.losses))
         if wanted == self._loaded:
             return
-        self._clear_cache()
         self._staged, self._losses_before = staged, len(self._log.losses)
+        self._loaded, self._loaded_rdds = (), set()
+        self._spark.catalog.clearCache()
+        self._drop_leftovers()
         buffer_rows = min(4096, max(16, _BUFFER_VALUES // staged.features))
         self._spark.conf.set("spark.sql.parquet.columnarReaderBatchSize", buffer_rows)
         self._spark.conf.set("spark.sql.inMemoryColumnarStorage.batchSize", buffer_rows)
@@ -79,13 +83,13 @@ class Driver:
         scored = self._spark.read.schema(schema.add("tested", "boolean")).parquet(staged.scored)
         self._scored = self._with_vector(scored)
         self._one_row = self._with_vector(self._spark.createDataFrame(staged.one_row))
-        self._loaded = wanted
+        self._loaded, self._loaded_rdds = wanted, set(self._context._jsc.getPersistentRDDs())
 
     def prepare(self, source: Source) -> None:
         self._pipeline = build(
             source, {"numbers": self._staged.numbers, "categories": self._staged.categories}
         )
-        self._events()
+        self._drop_leftovers()
 
     def fit(self) -> float:
         cpu_before = driver_cpu_seconds(self._jvm)
@@ -134,20 +138,18 @@ class Driver:
         self._context.cancelAllJobs()
 
     def recover(self) -> None:
-        """Leave nothing of an interrupted step running or cached."""
+        """Wait until no task of an interrupted step is running."""
+        tracker = self._context._jsc.sc().statusTracker()
         self.cancel()
         self._events()
-        while self._log.running_tasks:
+        while any(executor.numRunningTasks() for executor in tracker.getExecutorInfos()):
             time.sleep(0.05)
-            self.cancel()
-            self._events()
-        self._clear_cache()
 
-    def _clear_cache(self) -> None:
-        self._loaded = ()
-        self._spark.catalog.clearCache()
-        for rdd in list(self._context._jsc.getPersistentRDDs().values()):
-            rdd.unpersist(True)
+    def _drop_leftovers(self) -> None:
+        """Start from the loaded rows alone, whatever the last fit left in the cache or the log."""
+        cached = self._context._jsc.getPersistentRDDs()
+        for rdd in set(cached) - self._loaded_rdds:
+            cached[rdd].unpersist(True)
         self._events()
 
     def _events(self) -> list[Event]:
@@ -186,7 +188,9 @@ class Driver:
         predictions = self._model.transform(self._scored)
         # A tree's raw prediction holds counts. The SVM's and one-vs-rest's hold a margin for each class.
         column = "probability" if "probability" in predictions.columns else "rawPrediction"
-        table = predictions.select("label", "tested", vector_to_array(column).alias("scores")).toArrow()
+        table = predictions.select(
+            "label", "tested", vector_to_array(predictions[column]).alias("scores")
+        ).toArrow()
         labels, tested = table["label"].to_numpy().astype(np.intp), table["tested"].to_numpy()
         scores = table["scores"].combine_chunks().flatten().to_numpy().reshape(len(labels), -1)
         test, train = (

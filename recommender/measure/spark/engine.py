@@ -3,6 +3,7 @@
 import logging
 import shutil
 import tempfile
+import time
 import uuid
 from contextlib import suppress
 from functools import cache
@@ -19,12 +20,19 @@ from recommender.errors import InputError
 from recommender.measure.record import Fit, Outcome, Plan
 from recommender.measure.spark.failure import SparkError, StepTimeoutError, describe
 from recommender.measure.spark.session import Session
-from recommender.measure.spark.settings import is_local, missing_requirement, on_this_machine
+from recommender.measure.spark.settings import (
+    FEWER_LOCAL_FILES,
+    is_local,
+    missing_requirement,
+    on_this_machine,
+)
 from recommender.measure.spark.staging import StagedDataset
 
 _STEP_SECONDS = 600.0  # the least time allowed to a step other than the fit
 _QUICK_STEP_SECONDS = 60.0
+_FIRST_WARM_UP_SECONDS = 30  # the scheduler and the planner, which all fits share, take longest to compile
 _WARM_UP_ROWS = 20_000
+_ONE_FIT = Plan(timeout=_STEP_SECONDS, splits=1, test_rows=2000)
 _WARM_UP = Plan(timeout=_STEP_SECONDS, splits=3, repeat_seconds=12, test_rows=2000)
 
 _log = logging.getLogger(__name__)
@@ -35,16 +43,25 @@ class _FitTimeoutError(SparkError):
 
 
 class SparkEngine:
-    """`cluster` and `cores` describe the executors that the last case began with."""
+    """`cluster` and `cores` describe the executors that the last case began with.
+
+    Without `warm_up`, a short run is much shorter and its times are several times too high.
+    """
 
     def __init__(
-        self, master: str = "local[2]", settings: dict[str, str] | None = None, staging: str | None = None
+        self,
+        master: str = "local[2]",
+        settings: dict[str, str] | None = None,
+        staging: str | None = None,
+        *,
+        warm_up: bool = True,
     ) -> None:
         if not (master.startswith(("local", "spark://", "k8s://")) or master == "yarn"):
             raise InputError("spark-master", f"give local[N], spark://HOST:PORT or yarn, not {master[:80]!r}")
         if not staging and not on_this_machine(master):
             raise InputError("spark-staging", "give a URI that every executor can reach, such as hdfs:///tmp")
-        self._master, self._settings, self._staging = master, dict(settings or {}), staging
+        self._master, self._staging, self._warms_up = master, staging, warm_up
+        self._settings = ({} if staging else FEWER_LOCAL_FILES) | (settings or {})
         self._session: Session | None = None
         self._staged: StagedDataset | None = None
         self._warm: set[object] = set()
@@ -74,7 +91,7 @@ class SparkEngine:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def measure(self, algorithm: Algorithm, dataset: Dataset, plan: Plan) -> Outcome:
-        same = self._staged and self._staged.dataset is dataset
+        same = self._staged and _contents(self._staged.dataset) == _contents(dataset)
         staged = self._staged if self._staged and same else self._stage(dataset)
         train, test = staged.rows(0)
         if staged.classes < 2 or not len(test):
@@ -126,11 +143,14 @@ class SparkEngine:
     def _warm_up(self, algorithm: Algorithm, columns: Columns) -> None:
         """A JVM's first fits are several times slower, for each algorithm and each kind of preprocessing."""
         needs = {algorithm.id, (algorithm.preprocessing, columns)}
-        if needs <= self._warm:
+        if needs <= self._warm or not self._warms_up:
             return
-        plan = Plan(timeout=_STEP_SECONDS, splits=1) if algorithm.id in self._warm else _WARM_UP
+        plan = _ONE_FIT if algorithm.id in self._warm else _WARM_UP
         staged = self._stage(_warm_up_dataset(columns))
+        until = time.monotonic() + (0 if self._warm else _FIRST_WARM_UP_SECONDS)
         self._fit_splits(algorithm, staged, plan, [])
+        while time.monotonic() < until:
+            self._fit_splits(algorithm, staged, _ONE_FIT, [])
         self._call("remove", staged.uris)
         self._warm |= needs
 
@@ -171,6 +191,10 @@ class SparkEngine:
     def _call(self, step: str, *arguments: object, within: float = _STEP_SECONDS) -> Any:
         assert self._session
         return self._session.call(step, *arguments, within=within)
+
+
+def _contents(dataset: Dataset) -> tuple[str, tuple[int, ...]]:
+    return dataset.profile.digest, dataset.categorical
 
 
 def _file_uri(path: Path) -> str:

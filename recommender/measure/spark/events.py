@@ -10,7 +10,7 @@ Event = dict[str, Any]
 Blocks = dict[tuple[int, str, str], int]  # bytes in memory, by RDD, block and executor
 
 _PREFIX = b'{"Event":"SparkListener'
-_KINDS = (b"Task", b"StageCompleted", b"BlockUpdated", b"UnpersistRDD", b"ExecutorAdded", b"ExecutorRemoved")
+_KINDS = (b"TaskEnd", b"BlockUpdated", b"UnpersistRDD", b"ExecutorAdded", b"ExecutorRemoved")
 _WANTED = tuple(_PREFIX + kind for kind in _KINDS)
 
 
@@ -23,7 +23,6 @@ class EventLog:
         self._unfinished_line = b""
         self.executor_cores: dict[str, int] = {}
         self.losses: list[str] = []  # why each lost executor went
-        self.running_tasks: set[int] = set()
 
     def read(self) -> list[Event]:
         """The events since the last call."""
@@ -39,10 +38,6 @@ class EventLog:
                 case "SparkListenerExecutorRemoved":
                     if self.executor_cores.pop(event["Executor ID"], None):
                         self.losses.append(event["Removed Reason"])
-                case "SparkListenerTaskStart":
-                    self.running_tasks.add(event["Task Info"]["Task ID"])
-                case "SparkListenerTaskEnd":
-                    self.running_tasks.discard(event["Task Info"]["Task ID"])
         return events
 
 
@@ -55,8 +50,8 @@ class Usage:
         self.disk_bytes = 0
         self.peak_bytes = self._cached_bytes
         self.byte_seconds = 0.0
-        self._now, self._end = start, end
-        self._working_bytes: dict[int, list[int]] = defaultdict(list)  # of each task, by stage
+        self._cores, self._now, self._end = cores, start, end
+        self._working_bytes: dict[int, list[int]] = defaultdict(list)  # of the largest tasks, by stage
         for event in events:
             match event["Event"]:
                 case "SparkListenerTaskEnd":
@@ -67,9 +62,6 @@ class Usage:
                     self.blocks = {
                         key: size for key, size in self.blocks.items() if key[0] != event["RDD ID"]
                     }
-                case "SparkListenerStageCompleted":
-                    at_once = sorted(self._working_bytes.pop(event["Stage Info"]["Stage ID"], []))[-cores:]
-                    self.peak_bytes = max(self.peak_bytes, self._cached_bytes + sum(at_once))
         self._advance(end)
 
     @property
@@ -91,7 +83,9 @@ class Usage:
         self.disk_bytes += fetched["Local Bytes Read"] + fetched["Remote Bytes Read"]
         self.disk_bytes += task["Shuffle Write Metrics"]["Shuffle Bytes Written"]
         self.disk_bytes += 2 * task["Disk Bytes Spilled"]  # written, then read
-        self._working_bytes[event["Stage ID"]].append(task["Peak Execution Memory"])
+        at_once = self._working_bytes[event["Stage ID"]]
+        at_once[:] = sorted([*at_once, task["Peak Execution Memory"]])[-self._cores :]
+        self.peak_bytes = max(self.peak_bytes, self._cached_bytes + sum(at_once))
         self.byte_seconds += task["Peak Execution Memory"] * task["Executor Run Time"] / 1e3
 
     def _update_block(self, block: Event) -> None:

@@ -18,7 +18,6 @@ from recommender.measure.spark.settings import session_settings, spark_environme
 
 _START_SECONDS = 300
 _GRACE_SECONDS = 10
-_OUTPUT_TAIL = 4000
 
 
 class Session:
@@ -54,6 +53,7 @@ class Session:
 
     def call(self, step: str, *arguments: object, within: float) -> Any:
         """Run a method of `Driver`. After an error, `recover` or `close` the session."""
+        output_before = self._output.stat().st_size
         self._awaiting_reply = True
         self._send(step, *arguments)
         try:
@@ -65,11 +65,13 @@ class Session:
             return reply[1]
         if reply and self._running and "Py4JNetworkError" not in reply[1] and "Py4JError" not in reply[1]:
             raise SparkError(reply[1])
-        output = self._output.read_text(errors="replace")[-_OUTPUT_TAIL:]
+        output = self._output.read_bytes()[output_before:].decode(errors="replace")
         raise DriverStoppedError(f"{reply[1] if reply else ''}{output}")
 
     def recover(self) -> bool:
         """Stop whatever is running, and say whether the session is fit for another case."""
+        if not self._running:
+            return False
         with suppress(queue.Empty, SparkError):
             if self._awaiting_reply:
                 self._send("cancel")

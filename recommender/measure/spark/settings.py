@@ -29,15 +29,18 @@ _DEFAULTS = {
     "spark.buffer.pageSize": "1m",
     # A cluster that changes size cannot be named in a record.
     "spark.dynamicAllocation.enabled": "false",
-    # Without Hadoop's native library every local file and folder costs a `chmod` process, so make fewer.
-    "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
-    "spark.hadoop.mapreduce.filecommitter.algorithm.version": "2",
-    "spark.hadoop.mapreduce.filecommitter.marksuccessfuljobs": "false",
     # Compiler threads have to outlive a fit for their CPU time to be told from the fit's.
     "spark.driver.defaultJavaOptions": (
         "-XX:+UseParallelGC -XX:MetaspaceSize=512m -XX:ReservedCodeCacheSize=512m "
         "-XX:-UseDynamicNumberOfCompilerThreads -XX:+ExitOnOutOfMemoryError"
     ),
+}
+# Without Hadoop's native library every local file and folder costs a `chmod` process, so make fewer.
+# Other file systems need the stock local one, so this is only for the default staging folder.
+FEWER_LOCAL_FILES = {
+    "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+    "spark.hadoop.mapreduce.fileoutputcommitter.algorithm.version": "2",
+    "spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
 }
 _EVENT_LOG = {
     "spark.eventLog.enabled": "true",
@@ -45,6 +48,9 @@ _EVENT_LOG = {
     "spark.eventLog.rolling.enabled": "false",
     "spark.eventLog.logBlockUpdates.enabled": "true",
     "spark.eventLog.includeTaskMetricsAccumulators": "false",
+    "spark.eventLog.excludedPatterns": (
+        "SparkListenerJobStart,SparkListenerStageSubmitted,SparkListenerStageCompleted,SparkListenerTaskStart"
+    ),
     "spark.scheduler.listenerbus.eventqueue.capacity": "200000",
 }
 

@@ -96,7 +96,7 @@ class StagedDataset:
         values, categorical = self.dataset.values, self.dataset.categorical
         usable = np.ones(values.shape[1], dtype=bool)
         if self.dataset.columns.missing:  # Spark cannot impute a column that has no value
-            usable = ~np.isnan(values)[self._order[train]].all(axis=0)
+            usable &= ~np.isnan(values)[self._order[train]].all(axis=0)
         usable[list(categorical)] = False
         return [f"x{position}" for position in np.flatnonzero(usable)], [f"x{at}" for at in categorical]
 
