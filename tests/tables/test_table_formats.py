@@ -75,6 +75,7 @@ SAME_TABLE = {
     "quoted-decimal-comma.csv": lambda f: csv(f, decimal=","),
     "thousands.csv": lambda f: incomes(f, "${:,.2f}".format),
     "points.csv": lambda f: incomes(f, lambda v: f"{v:,.2f} €".translate(str.maketrans(",.", ".,"))),
+    "unit.csv": lambda f: incomes(f, "{} EUR".format),
     "brackets.csv": lambda f: incomes(f, lambda v: f"({-v})" if v < 0 else str(v)),
     "table.csv.gz": lambda f: gzip.compress(csv(f).encode()),
     "table.csv.bz2": lambda f: bz2.compress(csv(f).encode()),
@@ -136,7 +137,9 @@ def test_without_a_header_the_target_is_a_position(target, columns, people, writ
     assert any("not a header" in note for note in table.notes)
 
 
-@pytest.mark.parametrize("header", ["0,1,2,3", "2019,2020,city,churn", ",,city,churn", "a,a,a,a"])
+@pytest.mark.parametrize(
+    "header", ["0,1,2,3", "2019,2020,city,churn", ",,city,churn", "# a, b, c, d\na,b,c,d", "a,a,a,a"]
+)
 def test_odd_headers_are_headers(header, people, write, read):
     table = read(write(header + "\n" + csv(people, header=False)), 3)
     assert (table.rows, table.features, len(table.class_counts)) == (120, 3, 2)

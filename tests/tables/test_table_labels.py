@@ -84,6 +84,10 @@ def test_spellings_merge_and_unlabelled_rows_are_counted(write, read):
     assert "15 rows have no label" in table.notes[0]
 
 
+def test_a_bare_sum_below_the_table_is_no_class(write, read):
+    assert read(write(labelled([0, 1] * 20 + [20]))).class_counts == {"0": 20, "1": 20}
+
+
 def test_a_class_of_one_row_is_named(write, read, loaded):
     table = read(write(labelled(["a"] * 50 + ["b"] * 49 + ["c"])))
     assert table.class_counts == {"a": 50, "b": 49, "c": 1}

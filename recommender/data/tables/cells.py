@@ -14,6 +14,7 @@ _GAPS = frozenset(
 )
 # Gaps among numbers or dates, but real levels among categories.
 _PLACEHOLDERS = frozenset({"none", "-", "--", "–", "—", ".", "..", "missing", "unknown", "n.a.", "nat"})
+_BLANKS = _GAPS | _PLACEHOLDERS | {"0000-00-00", "0000-00-00 00:00:00"}
 _NUMBER = re.compile(r"[-+−(]?[$€£¥₹]? ?[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)? ?[$€£¥₹%]?[-)]?")
 
 
@@ -29,7 +30,7 @@ def is_gap(value: object) -> bool:
 
 def is_blank(value: object) -> bool:
     """Whether this is a gap in a column of numbers or dates."""
-    return isinstance(value, str) and (fold(value) in _GAPS or fold(value) in _PLACEHOLDERS)
+    return isinstance(value, str) and value.strip().lower() in _BLANKS
 
 
 def looks_numeric(text: str) -> bool:

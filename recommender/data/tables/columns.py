@@ -6,7 +6,7 @@ from pandas.api.types import infer_dtype, is_datetime64_any_dtype, is_timedelta6
 
 from recommender.data.tables.cells import fold, is_blank, is_gap, looks_numeric, quoted
 from recommender.data.tables.dates import date_rule, stored_date_rule, with_time_of_day
-from recommender.data.tables.numbers import number_rule
+from recommender.data.tables.numbers import common_unit, number_rule
 from recommender.data.tables.rule import AS_TEXT, Rule
 
 LARGEST = 3e38  # trees work in float32
@@ -90,9 +90,10 @@ def _typed_rule(levels: _Levels, decimal_comma: bool | None) -> Rule | None:
         return Rule("number", after=AS_TEXT + _TRUTH + _FLOAT)
     if date := date_rule(typical, levels.texts, levels.preparation):
         return with_time_of_day(date, levels.values)
-    if sum(map(looks_numeric, typical)) < len(typical) / 2:
+    unit = common_unit(typical) if len(levels.texts) > FEW_LEVELS else ""
+    if not unit and sum(map(looks_numeric, typical)) < len(typical) / 2:
         return None
-    rule = number_rule(levels.strings, decimal_comma)
+    rule = number_rule(levels.strings, decimal_comma, unit)
     return rule if levels.is_text else rule.then(_FLOAT)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator
@@ -22,7 +23,7 @@ from recommender.errors import InputError
 
 _BLANKS = r"\s+"
 _SEPARATORS = ("\t", ";", "|", ",")  # on a tie the comma loses, since it also occurs inside numbers
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _SNIFFED_CHARACTERS = 300_000
 _MIN_SNIFFED_LINES = 25
 _ONE_GUESS_BYTES = 500_000  # in a smaller file, read_csv guesses each column's type only once
@@ -183,7 +184,7 @@ def _decoded_head(packed: Packed) -> tuple[str, str]:
         limits.check_size("a line", len(head) + (line_end < 0), limits.MAX_LINE_BYTES)
         # A cut on a multiple of four bytes, before an ASCII one, splits no character.
         head = head[: next((at for at in range(line_end // 4 * 4, 0, -4) if head[at] < 128), line_end)]
-    match = from_bytes(head, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    match = from_bytes(head, cp_isolation=_ENCODINGS, threshold=math.inf).best()
     text = str(match or "")
     if not match or len(re.findall(r"[\x01-\x08\x0e-\x1a]", text[:4096])) > len(text[:4096]) / 50:
         raise InputError(

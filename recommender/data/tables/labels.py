@@ -42,10 +42,15 @@ def stray_labels(target: str, counts: dict[Any, int], sample: pd.DataFrame) -> d
         row = sample[sample[target].isin([target])].iloc[0]
         if sum(str(cell) == name for name, cell in row.items()) > len(row) / 2:
             strays[target] = "The header is repeated among the rows; the repeats were skipped."
+    if 1 not in counts.values():
+        return strays
+    numeric = {label: count for label, count in counts.items() if isinstance(label, int | float)}
+    label_sum = sum(label * count for label, count in numeric.items())
     usual = sample.head(100).notna().sum(axis=1).median()
     for _, row in sample.tail(_FOOTER_ROWS).astype(object).iloc[::-1].iterrows():
         cells = row.dropna().tolist()
         is_total = any(isinstance(cell, str) and _TOTAL.fullmatch(fold(cell)) for cell in cells[:3])
+        is_total |= row[target] in numeric and row[target] == label_sum / 2 > limits.MIN_CLASS_ROWS
         if counts.get(row[target]) != 1 or not (is_total or len(cells) <= usual / 2):
             break
         strays[row[target]] = (

@@ -62,7 +62,7 @@ def find_layout(grid: Grid, target: object) -> Layout:
     counts = sorted(count for count in filled if count) or [0]
     usual = counts[len(counts) // 2]
     full = [at for at, count in enumerate(filled[:_TITLE_ROWS]) if count > max(usual / 2, min(usual - 1, 1))]
-    named = _row_naming(target, grid, full)
+    named = _row_naming(target, grid, [*full, *range(min(len(grid), 1))])
     start = named if named is not None else _first_row(grid, full, filled, usual)
     body = [row for row, count in zip(grid[start + 1 :], filled[start + 1 :], strict=True) if count]
     has_header = named is not None or not body or _is_header(grid[start], body)
@@ -88,12 +88,13 @@ def _row_naming(target: object, grid: Grid, candidates: list[int]) -> int | None
 
 
 def _first_row(grid: Grid, candidates: list[int], filled: list[int], usual: int) -> int:
-    """The first row that is as wide as the table, unless it is a sparser line above a real header."""
+    """The first row as wide as the table, unless it is a sparser line or a comment above a real header."""
     for at in candidates:
         below = next((row for row in candidates if row > at), None)
-        if below is None or filled[at] >= usual or filled[below] <= filled[at]:
+        if below is None:
             return at
-        if not _is_header(grid[below], grid[below + 1 :]):
+        sparser = filled[at] < min(usual, filled[below])
+        if not (sparser or grid[at][0].startswith("#")) or not _is_header(grid[below], grid[below + 1 :]):
             return at
     return 0
 
@@ -129,6 +130,10 @@ def _is_header(row: Sequence[str], body: Grid, *, lenient: bool = False) -> bool
         )
     if lenient and not over_numbers:
         return not recurring or len(set(names)) == len(names) or not all(recurring)
+    # Numbers that name columns, such as years or wavelengths, are in order.
+    numbers = [(len(cell.partition(".")[0]), cell) for cell in over_numbers if not is_blank(cell)]
+    if not lenient and sorted(set(numbers)) not in (numbers, numbers[::-1]):
+        return False
     if recurring:
         return sum(recurring) <= (0 if over_numbers else len(recurring) / 4)
     return not over_numbers or lenient

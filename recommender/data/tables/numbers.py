@@ -11,6 +11,7 @@ PLAIN = Rule("number", "pd.to_numeric(", ", errors='coerce')")
 _DIGITS = re.compile(r"[.,]?\d[\d.,]*")
 _POINT_STYLE = re.compile(r"(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?")
 _COMMA_STYLE = re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?")
+_WITH_UNIT = re.compile(r"-?\d[\d.,]* ?([a-zA-Z°µ/]{1,8})")
 # What to look for, what to replace and with what.
 _REPAIRS = [
     (r"[$€£¥₹%'’]|\S\s+\S|[^\S ]", "[$€£¥₹%'’ \xa0\u202f\u2009]", ""),
@@ -37,11 +38,19 @@ def uses_decimal_comma(texts: Iterable[str]) -> bool | None:
     return commas > points if points or commas else None
 
 
-def number_rule(texts: list[str], table_uses_comma: bool | None) -> Rule:
+def common_unit(texts: list[str]) -> str:
+    """The unit, such as kg, that follows a number in nearly all of the texts, or nothing."""
+    units = [match[1] for match in map(_WITH_UNIT.fullmatch, texts) if match]
+    return units[0] if units and units.count(units[0]) >= 0.9 * len(texts) else ""
+
+
+def number_rule(texts: list[str], table_uses_comma: bool | None, unit: str = "") -> Rule:
     """The rule that reads those of `texts` that are numbers."""
-    numbers = list(filter(looks_numeric, texts))
+    numbers = list(filter(looks_numeric, (text.replace(unit, "") for text in texts)))
     joined = ";".join(number.strip(" ") for number in numbers)
     repairs = [(old, new) for sign, old, new in _REPAIRS if re.search(sign.replace("*$", "*(;|$)"), joined)]
+    if unit:
+        repairs.insert(0, (unit, ""))
     comma = uses_decimal_comma(numbers) if "," in joined or table_uses_comma else False
     remarks: tuple[str, ...] = ()
     if comma is None:

@@ -137,7 +137,8 @@ def scan(
     index = pd.Index(names)
     all_rows = rows = unlabelled = 0
     for chunk in chunks:
-        chunk = chunk.set_axis(index, axis=1)
+        # A copy joins the parser's one block per column, which makes wide tables several times faster.
+        chunk = chunk.set_axis(index, axis=1).copy()
         all_rows += len(chunk)
         types.record(chunk)
         spellings = counter.count(chunk[target])
