@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from recommender.errors import InputError
-from recommender.units import MB_IN, SECONDS_IN, parse_quantity
+from recommender.units import MB_IN, SECONDS_IN, parse_amount
 
 _RUN = "recommender-run"
 
@@ -16,12 +16,9 @@ _RUN = "recommender-run"
 def _quantity(units: dict[str, float]) -> Callable[[str], float]:
     def parse(text: str) -> float:
         try:
-            quantity = parse_quantity(text, units, "")
+            return parse_amount(text, units, "")
         except InputError as error:
             raise argparse.ArgumentTypeError(error.cause) from None
-        if not 0 < quantity < float("inf"):
-            raise argparse.ArgumentTypeError("must be above 0")
-        return quantity
 
     return parse
 

@@ -12,12 +12,18 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.suites import full_suite, quick_suite
+from recommender.advise.bench import DEFAULT_TIMEOUT, table_cases
+from recommender.algorithms import ALGORITHMS
 from recommender.data.source import DatasetUnavailable
+from recommender.data.splits import train_rows
+from recommender.data.tables import read_table
 from recommender.errors import InputError
 from recommender.history.collection import Collection
 from recommender.history.runs import unfinished_entries
 from recommender.measure.case import AnyEngine, Case
 from recommender.measure.progress import Progress
+from recommender.predict.shape import Shape
+from recommender.predict.store import current_predictor
 
 _PROGRESS_EVERY_SECONDS = 20
 
@@ -46,7 +52,12 @@ class Run:
         self._option = option = config.option
         if getattr(option, "dist", "no") != "no" or hasattr(config, "workerinput"):
             raise InputError("-n", "cases that run side by side disturb each other; run without pytest-xdist")
-        cases = quick_suite() if option.suite == "quick" else full_suite()
+        self._name = "table" if option.table else option.suite
+        if option.table:
+            table = read_table(option.table, option.target, option.drop, sample_rows=None)
+            cases = table_cases(table, list(ALGORITHMS.values()), option.timeout_per_fit or DEFAULT_TIMEOUT)
+        else:
+            cases = quick_suite() if option.suite == "quick" else full_suite()
         if option.timeout_per_fit:
             cases = [case._replace(plan=replace(case.plan, timeout=option.timeout_per_fit)) for case in cases]
         if option.memory_limit:
@@ -105,9 +116,9 @@ class Run:
         if self._option.collectonly:
             return
         cases = [case for item in session.items if (case := self._case_of(item))]
-        self._progress = Progress([1.0 for case in cases])
+        self._progress = Progress([_expected_seconds(case) for case in cases])
         try:
-            self._collection = Collection(self._storage, self._option.suite, self._option.resume)
+            self._collection = Collection(self._storage, self._name, self._option.resume)
             if self._option.missing:
                 self._collection.build_on_saved_runs()
         except InputError as error:
@@ -158,3 +169,12 @@ class Run:
         if "profiler" not in getattr(item, "fixturenames", ()):
             return None
         return self.cases[item.callspec.params["dataset"], item.callspec.params["algorithm"]]
+
+
+def _expected_seconds(case: Case) -> float:
+    predictor, source, plan = current_predictor(), case.source, case.plan
+    if case.algorithm.id not in predictor.position:
+        return plan.repeat_seconds
+    costs = predictor.costs(Shape(train_rows(source.rows), source.features, source.classes))
+    fit = float(costs.value[predictor.position[case.algorithm.id], 0]) + 0.05
+    return min(max(fit, min(fit * plan.splits, plan.repeat_seconds)), plan.timeout)

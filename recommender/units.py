@@ -1,5 +1,6 @@
 """Durations and sizes, read from text and written for people."""
 
+import math
 import re
 
 from recommender.errors import InputError
@@ -51,6 +52,14 @@ def parse_quantity(text: str, units: dict[str, float], field: str) -> float:
             field, f"cannot read {text[:80]!r}; give a number, bare or with one of {short_units}"
         )
     return float(match[1]) * units.get(match[2], 1.0)
+
+
+def parse_amount(text: str, units: dict[str, float], field: str) -> float:
+    """A quantity that has to be positive and finite."""
+    amount = parse_quantity(text, units, field)
+    if not 0 < amount < math.inf:
+        raise InputError(field, "must be a finite amount above 0")
+    return amount
 
 
 def _two_digits(value: float) -> str:

@@ -46,6 +46,11 @@ def train_rows(rows: int) -> int:
     return rows - rows // SPLITS
 
 
+def first_train_rows(labels: Rows) -> int:
+    """The size of the first split's training part, exactly."""
+    return len(split_rows(labels[stratified_order(labels)], 0)[0])
+
+
 def _rank_in_class(labels: Rows) -> Rows:
     by_class = np.argsort(labels, kind="stable")
     counts = np.bincount(labels)

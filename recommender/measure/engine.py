@@ -64,10 +64,14 @@ class Engine:
                 self.close()
         return supervision.outcome()
 
-    def close(self) -> None:
+    def interrupt(self) -> None:
+        """End the case in flight, from any thread."""
         if self._worker.returncode is None:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._worker.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.interrupt()
         with self._worker:  # closes the pipes, and waits
             shutil.rmtree(self._scratch, ignore_errors=True)
 

@@ -8,8 +8,8 @@ import numpy as np
 from recommender.algorithms import ALGORITHMS
 from recommender.measure.record import Record
 from recommender.predict.carry import QualityProbe, fit_carry, quality_carry_inputs
-from recommender.predict.observations import Point, family_weights, points_of
-from recommender.predict.quality_scale import chance, log_loss_of, prior_inputs, skill
+from recommender.predict.observations import Point, family_weights, points_of, quality_probe
+from recommender.predict.quality_scale import chance, prior_inputs, skill
 from recommender.predict.shape import Shape
 from recommender.predict.stored import Carry, QualityModel
 
@@ -18,6 +18,8 @@ _LARGEST_LEAD = 0.25
 _LEAD_RIDGE = 2.0
 _GENERATED_CURVE_WEIGHT = 0.3
 _PRIOR_SIZE = len(prior_inputs(Shape(2, 1)))
+
+Losses = dict[tuple[str, int], dict[str, float]]  # by dataset and training rows, then by algorithm
 
 
 def fit_quality(records: list[Record], quality_metric: str) -> dict[str, QualityModel]:
@@ -40,7 +42,7 @@ def fit_quality(records: list[Record], quality_metric: str) -> dict[str, Quality
     weights = np.array(family_weights([example[name] for name in names])) ** 2
     levels = np.array([median(skills[name].values()) for name in names])
     level = _ridge(inputs, levels, weights, 1.0)
-    rivals = _best_by_size(records, quality_metric)
+    losses = _losses_by_size(records, quality_metric)
 
     models = {}
     for algorithm, own_records in by_algorithm.items():
@@ -58,16 +60,10 @@ def fit_quality(records: list[Record], quality_metric: str) -> dict[str, Quality
             coefficients=coefficients.round(4).tolist(),
             low=round(min(low, -0.05), 4),
             high=round(max(high, 0.05), 4),
-            carry=_fit_quality_carry(own_records, quality_metric, rivals),
+            carry=_fit_quality_carry(own_records, quality_metric, losses),
             from_relative=_centre_and_margin(gaps),
         )
     return models
-
-
-def quality_probe(point: Point, quality_metric: str) -> QualityProbe:
-    guessing = chance(quality_metric, point.shape)
-    test, train = (log_loss_of(point.quality(quality_metric, part), guessing) for part in ("test", "train"))
-    return QualityProbe(point.shape.rows, test, train)
 
 
 def _ridge(inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, strength: float) -> np.ndarray:
@@ -82,30 +78,30 @@ def _centre_and_margin(gaps: list[float]) -> tuple[float, float]:
     return (round(centre, 4), round(float(np.quantile(np.abs(np.array(gaps) - centre), 0.9)), 4))
 
 
-def _best_by_size(records: list[Record], quality_metric: str) -> dict[tuple[str, int], float]:
-    best: dict[tuple[str, int], float] = {}
+def _losses_by_size(records: list[Record], quality_metric: str) -> Losses:
+    losses: Losses = defaultdict(dict)
     for record in records:
-        for point in points_of(record):
-            key = (record.dataset.name, point.shape.rows)
-            best[key] = min(best.get(key, np.inf), quality_probe(point, quality_metric).test)
-    return best
+        for probe in _first_split_curve(record, quality_metric):
+            losses[record.dataset.name, probe.rows][record.algorithm] = probe.test
+    return losses
 
 
-def _fit_quality_carry(
-    records: list[Record], quality_metric: str, rivals: dict[tuple[str, int], float]
-) -> Carry:
+def _first_split_curve(record: Record, quality_metric: str) -> list[QualityProbe]:
+    """All on the same test rows, whose luck then cancels out."""
+    return [quality_probe(point._replace(fits=point.fits[:1]), quality_metric) for point in points_of(record)]
+
+
+def _fit_quality_carry(records: list[Record], quality_metric: str, losses: Losses) -> Carry:
     rows, targets, weights = [], [], []
     for record, weight in zip(records, family_weights(records), strict=True):
-        # The first split alone, as the curve is: its test rows' luck then cancels out.
-        probes = [
-            quality_probe(point._replace(fits=point.fits[:1]), quality_metric) for point in points_of(record)
-        ]
+        probes = _first_split_curve(record, quality_metric)
         for seen in range(1, len(probes)):
             last = probes[seen - 1]
             for later in probes[seen:]:
-                rows.append(
-                    quality_carry_inputs(probes[:seen], later.rows, rivals[record.dataset.name, last.rows])
-                )
+                # The quickest good algorithms are probed on the most rows, and show how much there is to gain.
+                others = losses[record.dataset.name, later.rows].items()
+                rival = min((loss for name, loss in others if name != record.algorithm), default=last.test)
+                rows.append(quality_carry_inputs(probes[:seen], later.rows, rival))
                 targets.append(later.test - last.test)
                 # Probes are rarely as small as the curve's first point.
                 relevance = min(last.rows / 1000, 1) * (1 if record.dataset.real else _GENERATED_CURVE_WEIGHT)

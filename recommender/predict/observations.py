@@ -8,10 +8,12 @@ from typing import NamedTuple
 from recommender.algorithms import Algorithm
 from recommender.measure.record import Fit, Record, Speed
 from recommender.metrics import METRICS
+from recommender.predict.carry import QualityProbe
+from recommender.predict.quality_scale import chance, log_loss_of
 from recommender.predict.shape import Shape
 
 # A fit that was stopped would have gone on for some time yet.
-_PAST_THE_LIMIT = 1.3
+PAST_THE_LIMIT = 1.3
 _SMALLEST_COST = 1e-4
 
 
@@ -34,10 +36,16 @@ def points_of(record: Record) -> list[Point]:
     return [Point(Shape.of(record.dataset, fits[0].train_rows), fits) for fits in groups if fits]
 
 
+def quality_probe(point: Point, quality_metric: str) -> QualityProbe:
+    guessing = chance(quality_metric, point.shape)
+    test, train = (log_loss_of(point.quality(quality_metric, part), guessing) for part in ("test", "train"))
+    return QualityProbe(point.shape.rows, test, train)
+
+
 def lower_bound(record: Record, metric: str) -> float | None:
     outcome = record.outcome
     if metric in ("fit_seconds", "cpu_seconds") and outcome.fit_seconds_at_least:
-        return outcome.fit_seconds_at_least * _PAST_THE_LIMIT
+        return outcome.fit_seconds_at_least * PAST_THE_LIMIT
     return (outcome.memory_mb_at_least or None) if metric == "memory_mb" else None
 
 

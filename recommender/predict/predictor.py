@@ -28,7 +28,8 @@ class Costs(NamedTuple):
     value: Array
     low: Array
     high: Array
-    spread: Array
+    spread: Array  # the typical error, in log space
+    widening: Array  # added to the range for lying past the measured cases
     extrapolated: NDArray[np.bool_]
 
 
@@ -88,10 +89,9 @@ class Predictor:
             unmeasured = np.log(np.maximum(cores / self._most_cores, 1)) * (self._parallel > 0)
             distance += unmeasured * self._parallel / 2
             extrapolated |= unmeasured > 0
-        margins = np.abs(self._quantiles) * spread[:, :, None] + _WIDENING_PER_E_FOLD * distance[:, :, None]
-        return Costs(
-            value, value / np.exp(margins[..., 0]), value * np.exp(margins[..., 1]), spread, extrapolated
-        )
+        widening = _WIDENING_PER_E_FOLD * distance
+        factors = np.exp(np.abs(self._quantiles) * spread[:, :, None] + widening[:, :, None])
+        return Costs(value, value / factors[..., 0], value * factors[..., 1], spread, widening, extrapolated)
 
     def distance(self, shape: Shape) -> Array:
         """How many e-folds the shape lies past each algorithm's largest finished fits."""

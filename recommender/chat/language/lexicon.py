@@ -122,7 +122,7 @@ def _lexicon() -> dict[str, Token]:
     for phrase, own in tags.items():
         if own.isdisjoint(_GRAMMAR):
             own |= {"MOD", "PLURAL"} if looks_plural(phrase) or "ENTITY" in own else {"MOD"}
-            if own.isdisjoint(_TECHNICAL):
+            if own.isdisjoint(_TECHNICAL) or "LABEL" in own:
                 own.add("NAME")
     return {phrase: _token(phrase, *own) for phrase, own in tags.items()}
 

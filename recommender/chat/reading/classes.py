@@ -57,8 +57,14 @@ def read_class_count(text: Text) -> int | None:
             return count
     if chain := text.has("NAME (vs NEG? NAME|NEG){1,11} | NAME (SLASH NAME){2,11}"):
         return len(text.where("vs|SLASH", range(*chain.span()))) + 1
+    for match in text.find(
+        f"(^ | (?<=STOP|COMMA|OPEN|COLON)) ({_NAME} COMMA){{0,6}}? {_NAME} COMMA? or {_NAME} (?=STOP|COMMA|CLOSE | $)"
+    ):
+        names = range(*match.span())
+        if not text.after(names.stop - 1, "QUESTION") and not text.has("TOP|CARE|GOOD|LIMIT|OPTIONAL", names):
+            return len(text.split("COMMA|or", names))
     binary = text.has(
-        """(?<!NUM) BINARY (?!MOD? FEATURES|MEASURED) | LABEL or|SLASH|vs|from LABEL|NEG | NAME or|SLASH|vs NEG
+        """(?<!NUM) BINARY (?!MOD? FEATURES|MEASURED) | TIMES NUM BINARY | LABEL or|SLASH|vs|from LABEL|NEG | NAME or|SLASH|vs NEG
         | (?=ESTIMATE|CLASSIFY|DETECT) MOD ~2 whether|if | TARGET BE|COLON whether"""
     )
     return 2 if binary else None
@@ -108,7 +114,15 @@ def _labelled_counts(text: Text) -> list[int]:
     for at in text.unused("NUM"):
         if text[at].value < 3 or not text[at].value.is_integer() or text.is_rejected(at):
             continue
-        if text.before(at, "NUM MOD? (in | out of) EACH?") or text.after(at, "MOD{1,2} EACH|to NUM|LABEL"):
+        if (
+            text.after(at, "MOD? out? of the|my|our|those|these? NUM MOD{0,2} BE|HAVE? a|an? LABEL")
+            and text[at].value > 9
+        ):
+            numbers.append(at)
+            continue
+        if text.before(at, "NUM MOD? (in | out? of) EACH|the|my|our|those|these?") or text.after(
+            at, "MOD{1,2} EACH|to NUM|LABEL"
+        ):
             continue
         counted = "(of them|those|these|which)? ROWS|ENTITY?"
         labelled = text.after(

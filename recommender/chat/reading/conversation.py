@@ -83,7 +83,7 @@ def _read_data(text: Text, facts: Facts) -> dict[str, int]:
     tally = read_tally(text) if has_numbers else None
     named_classes = read_class_count(text)
     balance = tally or (read_share(text) if "QUANTITY" in text.tags else None) or Balance()
-    counts = read_shape(text, find_mentions(text), facts) if has_numbers else {}
+    counts = read_shape(text, find_mentions(text), facts, balance.rows) if has_numbers else {}
     if "MANY_CLASSES" in text.tags and not text.has("NEG a? MANY_CLASSES"):
         facts.many_classes = True
         named_classes = None if named_classes == 2 else named_classes

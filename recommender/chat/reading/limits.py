@@ -3,6 +3,7 @@
 from recommender.chat.language.text import SENTENCE, Text
 from recommender.chat.reading.facts import Facts
 from recommender.metrics import BATCH_ROWS
+from recommender.units import MB_IN, SECONDS_IN
 
 _DAY = 86_400
 _SLOWEST_LATENCY = 30  # seconds; a longer time near "predict" is the horizon of the prediction
@@ -17,10 +18,8 @@ def read_limits(text: Text, facts: Facts) -> dict[str, float]:
             limit = _time_limit(text, at, facts) if "TIME" in text[at].tags else _size_limit(text, at, facts)
             if limit:
                 found.append((at, *limit))
-    if "SIZE" in text.tags and not found:
-        # "It ate 30 GB and I only have 16": the unit carries over.
-        for match in text.find("SIZE !STOP{0,8} STOP? ~4 HAVE only|just? NUM (?=STOP|COMMA|LIMIT|BREAK | $)"):
-            found.append((match.end() - 1, "memory_mb", text[match.end() - 1].value * 1024))
+    if "NUM" in text.tags and not text.tags.isdisjoint(("SIZE", "TIME")):
+        found += _with_borrowed_units(text)
     stated: dict[str, float] = {}
     for at, metric, value in found:
         text.used.add(at)
@@ -69,6 +68,25 @@ def lifted_limits(text: Text, facts: Facts) -> list[str]:
     return lifted
 
 
+def _with_borrowed_units(text: Text) -> list[tuple[int, str, float]]:
+    """The unit carries over: "it ate 30 GB and I only have 16", "it took 40 minutes; I need it under 5"."""
+    found = []
+    for match in text.find(
+        """SIZE !QUANTITY{0,12} HAVE|LIMIT|SOLE NUM (?=STOP|COMMA|LIMIT|BREAK | $)
+        | TIME !QUANTITY{0,12} (LIMIT | (?=KEPT) MOD) NUM (?=STOP|COMMA|LIMIT|BREAK | $)"""
+    ):
+        lender, at = text[match.start()], match.end() - 1
+        if at not in text.used and 0 < text[at].value <= 1024:
+            unit = lender.text.split()[-1]
+            if "SIZE" in lender.tags:
+                found.append((at, "memory_mb", text[at].value * MB_IN.get(unit, 1024)))
+            elif (seconds := SECONDS_IN.get(unit, 60)) < 1:
+                found.append((at, "latency_ms", text[at].value * seconds * 1000))
+            else:
+                found.append((at, "fit_seconds", text[at].value * seconds))
+    return found
+
+
 def _rates(text: Text) -> list[tuple[int, str, float]]:
     """Scoring speed as rows in a time: "2,000 rows per second", "score a million rows in 5 minutes"."""
     found = []
@@ -83,9 +101,7 @@ def _rates(text: Text) -> list[tuple[int, str, float]]:
         sentence = text.around(count, SENTENCE)
         if not rows or not seconds or (match["article"] and not text[times[-1]].text.startswith("a")):
             continue
-        if text.has("SPENT", text.around(count)) or (
-            times and not text.has("PREDICT|LATENCY|REQUEST", sentence)
-        ):
+        if text.before(count, "SPENT ~4") or (times and not text.has("PREDICT|LATENCY|REQUEST", sentence)):
             continue
         if match["batch"] or match["whole"] or match["first"]:
             if "FIT" in text.nearest(times[-1], _ACTIVITY, sentence) or text.has("FEATURES|CLASSES", span):
@@ -121,7 +137,9 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         activity = text[follows.end() - 1].tags
     if per_row and seconds <= _SLOWEST_LATENCY:
         return "latency_ms", seconds * 1000
-    alone = not text.has("WORD|LABEL|DATA|ESTIMATE", clause)
+    alone = not text.has("WORD|LABEL|DATA|ESTIMATE", clause) and bool(
+        mood or not text.has("SPENT|ALGORITHM", sentence)
+    )
     earlier = [metric for metric in (*facts.latest, *facts.limits) if metric in ("fit_seconds", "latency_ms")]
     if not activity and (mood or alone):
         if seconds < 1:
@@ -141,9 +159,7 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         return None
     if text.has("FINISH|SPEED", clause) and (mood or text.has("HAVE|in", clause)):
         return "fit_seconds", seconds
-    if seconds <= _DAY and (
-        mood or (alone and text[at].text != "a second" and not text.before(at, "for ABOUT?"))
-    ):
+    if seconds <= _DAY and (mood or (alone and text[at].text != "a second")):
         return "fit_seconds", seconds
     return None
 
@@ -154,6 +170,8 @@ def _already_happened(text: Text, at: int, mood: frozenset[str], clause: range) 
         return not (
             text.after(at, "LIMIT (STOP|COMMA|BREAK | $)") or text.has("LIMIT ~4 that|it SPENT", clause)
         )
+    if not mood:
+        return bool(text.before(at, "for ABOUT? | ALGORITHM ~4"))
     return bool(text.before(at, "(?<!that|it) SPENT LIMIT")) and not text.has("WISH|if", clause)
 
 

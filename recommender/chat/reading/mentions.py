@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from recommender.chat.language.text import REACH, SENTENCE, Text
 
 ROLES = {"ROWS": "rows", "FEATURES": "features", "CLASSES": "classes", "CORES": "cores"}
+_MANY_SITES = 500  # so many shops or servers are the rows, not where the rows come from
 _ROLE = "|".join(ROLES)
 _SYMBOLS = {"ROWS_SYMBOL": "rows", "FEATURES_SYMBOL": "features", "CLASSES_SYMBOL": "classes"}
 _HEAD = f"""(of the|my|our|those|these)? (more|less|other|ABOUT | or so)? (
@@ -102,6 +103,10 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         at, "WORD? (STOP|COMMA|BREAK | $)"
     ):
         return Mention(at, value, "classes", at, -0.5) if 1 < value <= 1000 else None
+    if text.after(at, "of them|those|these (?=STOP|COMMA|ABOUT|in|with|CLOSE | $)") and not heads:
+        antecedent = text.before(at, f"{_ROLE} !QUANTITY{{0,8}}")
+        if antecedent or text.before(at, "PLURAL !QUANTITY{0,8}"):
+            return Mention(at, value, _role(text, antecedent.start()) if antecedent else "rows", at, -0.5)
     if value >= 50 and (
         text.before(at, "(DATA|FIT BE|COLON|of|HAVE? | out of) ABOUT{0,2}")
         or text.after(at, "FIT|DATA | (?=KEPT) FIT")
@@ -139,7 +144,8 @@ def _label_leads(text: Text, at: int, label: int, linked: bool) -> bool:
 def _is_aside(text: Text, mention: Mention) -> bool:
     """Whether the number counts something else than what is to be trained on."""
     at, end = mention.at, max(mention.at, mention.head)
-    if text.is_rejected(at) or "NOISE" in text[mention.head].tags:
+    noun = text[mention.head].tags
+    if text.is_rejected(at) or ("NOISE" in noun and not ("SITE" in noun and mention.value >= _MANY_SITES)):
         return True
     if mention.role in ("classes", "cores"):
         return False

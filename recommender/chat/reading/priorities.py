@@ -32,6 +32,7 @@ def read_priorities(text: Text) -> dict[str, float]:
         return {}
     levels: dict[str, float] = {}
     lead_in = None  # of a heading such as "Priorities:" on a line of its own
+    spoken_of: list[str] = []
     for sentence in text.split("STOP"):
         phrases = [
             phrase
@@ -39,6 +40,14 @@ def read_priorities(text: Text) -> dict[str, float]:
             for phrase in _phrases(text, span)
         ]
         _spread_over_lists(text, phrases, lead_in)
+        for phrase in phrases:
+            if phrase.aspects:
+                spoken_of = phrase.aspects
+            elif phrase.level is not None and text.after(
+                phrase.span.start - 1, "(thats | that|it|this|which BE|CARE) (?!a|an)"
+            ):
+                phrase.aspects = spoken_of  # "CPU is what we pay for, so that's the priority"
+        spoken_of = spoken_of if any(phrase.aspects for phrase in phrases) else []
         lead_in = phrases[-1].level if phrases and not phrases[-1].aspects and len(sentence) < 8 else None
         for phrase in phrases:
             for aspect in phrase.aspects:
@@ -56,7 +65,11 @@ def read_priorities(text: Text) -> dict[str, float]:
 def _phrases(text: Text, span: range) -> list[_Phrase]:
     """One phrase, or one for each side of a comparison or each place in a ranking."""
     if not text.has(_ASPECT, span):
-        return [_Phrase(span, [], _stance(text, span) if text.has("TOP|CARE|DISMISS|LESSER", span) else None)]
+        return [
+            _Phrase(
+                span, [], _stance(text, span) if text.has("TOP|CARE|DISMISS|LESSER|ORDERED", span) else None
+            )
+        ]
     if trade := text.has("SACRIFICE ~5 (?P<pivot>for|to|if)", span):
         given, gained = range(span.start, trade.end()), range(trade.end(), span.stop)
         if _aspects(text, gained):
@@ -94,7 +107,9 @@ def _aspects(text: Text, span: range) -> list[str]:
                 aspects.append(named[0])
         elif "SPEED" in tags:
             aspects += _speeds(text, at, span)
-        elif "SMALL" in tags and not text.has("RAM|CPU|LATENCY", span):
+        elif "SMALL" in tags and not (
+            text.after(at, "~2 RAM|CPU|LATENCY") or text.before(at, "RAM|CPU|LATENCY !or{0,3}")
+        ):
             owner = text.nearest(at, "MODEL|DATA|ROWS|CLASSES|MACHINE|FEATURES", span)
             if "MODEL" in owner or (not owner and text.has("MODEL|MODEL_SIZE", text.around(at, "STOP"))):
                 aspects.append("model_size")
@@ -148,7 +163,7 @@ def _stance(text: Text, span: range) -> float | None:
             return None
         return LESSER if text.has("NEG ~1 as|the ~1 CARE", span) else IGNORED
     if text.has("TOLERATE", span) and text.has("BAD", span) and not negated:
-        return None if text.has("TIME|SIZE", span) else IGNORED
+        return None if text.has("TIME|SIZE", text.around(span.start, "STOP")) else IGNORED
     if text.has("TOP|SUPERLATIVE", span) and negated and not text.has("SOLE|than|BAD", span):
         return LESSER if text.has("NEG ~2 TOP|SUPERLATIVE", span) else None
     if text.has("TIME|SIZE|SHARE", span) and not text.has("TOP ~2 CARE|BE | CARE|BE ~2 TOP", span):
@@ -157,11 +172,15 @@ def _stance(text: Text, span: range) -> float | None:
         return SOLE
     if text.has(_QUESTION, span) and not text.has("CARE|TOP", span):
         return None
-    if text.has("TOP", span) or (text.has("SUPERLATIVE", span) and not _best_is_the_model(text, span)):
+    if text.has("TOP|ORDERED", span) or (
+        text.has("SUPERLATIVE", span) and not _best_is_the_model(text, span)
+    ):
         return TOP
     if text.has("SPENT|TRIAL|too", span) and not text.has("CARE", span):
         return None
-    if text.has("CARE|SCARCE|EQUALLY", span) or (text.has("GOOD", span) and not text.has("ALGORITHM", span)):
+    if text.has("CARE|SCARCE|EQUALLY | WISH ~2 LATENCY", span) or (
+        text.has("GOOD", span) and not text.has("ALGORITHM", span)
+    ):
         return CARED
     return CARED if text.has("NEG|WISH ~3 BAD", span) and negated and text.has("WISH|LIMIT", span) else None
 
@@ -193,12 +212,19 @@ def _spread_over_lists(text: Text, phrases: list[_Phrase], lead_in: float | None
         elif phrase.level is None and bare:
             if ranked and text.after(span.start - 1, "not"):
                 phrase.level = IGNORED
+            elif (
+                previous.level in (IGNORED, LESSER)
+                and text.before(span.stop, f"{_ASPECT} BE|does|do")
+                and not text.has("NEG", span)
+                and not text.before(span.start, "or|and|so")
+            ):
+                phrase.level = TOP  # "accuracy isn't the point, speed is"
             elif text.after(span.start - 1, "same | NEG BE|does") or text.before(
                 span.start + 1, "so BE|does"
             ):
                 phrase.level = previous.level
             elif previous.level is not None and _opens_a_list(text, previous):
-                is_ranking = ranked and "COLON" in text.tags and not text.before(span.start, "and")
+                is_ranking = ranked and "ORDERED" in text.tags and not text.has("EQUALLY")
                 phrase.level = previous.level * (_STEP_DOWN if is_ranking else 1)
             else:
                 waiting.append(phrase)

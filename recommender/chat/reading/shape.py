@@ -8,14 +8,14 @@ _FEWEST_UNNAMED_ROWS = 20
 _YEARS = range(1980, 2040)
 
 
-def read_shape(text: Text, mentions: list[Mention], facts: Facts) -> dict[str, int]:
+def read_shape(text: Text, mentions: list[Mention], facts: Facts, tallied_rows: int | None) -> dict[str, int]:
     """The counts that this message states."""
     for mention in mentions:
         if mention.role is None:
             mention.role = _class_role(text, mention) or facts.nouns.get(text[mention.head].text)
             mention.strength -= 1.5
     per_class = _take_rows_per_class(text, mentions)
-    _name_domain_nouns(text, mentions, facts, has_rows=per_class is not None)
+    _name_domain_nouns(text, mentions, facts, has_rows=bool(per_class or tallied_rows))
     stated = {}
     for role in ("rows", "features", "classes", "cores"):
         if own := [mention for mention in mentions if mention.role == role]:
@@ -36,7 +36,10 @@ def _class_role(text: Text, mention: Mention) -> str | None:
     if chosen_from and "ENTITY" not in noun and mention.value <= 1000:
         if "CLASSIFY" not in text[chosen_from.start()].tags or mention.value < _FEWEST_UNNAMED_ROWS:
             return "classes"
-    if text.after(mention.head, "to PREDICT|CLASSIFY | as the? TARGET|CLASSES") and mention.value < 100:
+    if (
+        text.after(mention.head, "(which|that ~2 WISH)? to PREDICT|CLASSIFY | as the? TARGET|CLASSES")
+        and mention.value < 100
+    ):
         return "classes"
     if text.before(at, "TARGET BE|HAVE|COLON|with ABOUT?"):
         return "classes"

@@ -1,0 +1,59 @@
+"""Running probes side by side, within a hard budget."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+
+from recommender.advise.schedule import Probe, Schedule
+from recommender.data.dataset import Dataset
+from recommender.measure.engine import Engine
+from recommender.measure.record import Outcome
+
+OnProgress = Callable[[float, str], None]  # the share done, and what is going on
+
+# Each holds the libraries, some 200 MB, and more of them would mostly wait on the same few contenders.
+_MOST_WORKERS = 3
+_PROGRESS_EVERY_SECONDS = 0.25
+
+
+@contextmanager
+def probe_engines() -> Iterator[list[Engine]]:
+    """Open these before reading the data, so that the libraries load meanwhile."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with ExitStack() as stack:
+        yield [stack.enter_context(Engine()) for _ in range(min(cores, _MOST_WORKERS))]
+
+
+def run_probes(
+    schedule: Schedule, dataset: Dataset, engines: list[Engine], deadline: float, on_progress: OnProgress
+) -> None:
+    start = time.monotonic()
+    free = list(engines)
+    running: dict[Future[Outcome], tuple[Probe, Engine]] = {}
+    with ThreadPoolExecutor(len(engines)) as pool:
+        try:
+            while True:
+                while free and (left := deadline - time.monotonic()) > 0:
+                    probe = schedule.next([probe.algorithm.id for probe, _ in running.values()], left)
+                    if probe is None:
+                        break
+                    engine = free.pop()
+                    future = pool.submit(
+                        engine.measure, probe.algorithm, dataset, schedule.plan(probe), deadline
+                    )
+                    running[future] = (probe, engine)
+                if not running:
+                    return
+                doing = " and ".join(
+                    f"{probe.algorithm.title} on {probe.rows:,} rows" for probe, _ in running.values()
+                )
+                on_progress(min((time.monotonic() - start) / (deadline - start), 1), f"Probing {doing}")
+                for future in wait(running, _PROGRESS_EVERY_SECONDS, FIRST_COMPLETED).done:
+                    probe, engine = running.pop(future)
+                    schedule.record(probe, future.result())
+                    free.append(engine)
+        finally:
+            for _, engine in running.values():
+                engine.interrupt()

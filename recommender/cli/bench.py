@@ -1,0 +1,35 @@
+"""`recommender bench`"""
+
+import argparse
+import sys
+
+from recommender.advise.bench import DEFAULT_TIMEOUT, bench
+from recommender.advise.request import FileRequest, parse_request
+from recommender.cli.options import add_preference_options, add_table_options, print_answer, request_fields
+from recommender.data.tables import read_table
+from recommender.settings import user_results
+from recommender.units import SECONDS_IN, parse_amount
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "If it is interrupted, run the same command again: it goes on from where it stopped."
+    parser.add_argument("file", metavar="FILE", help="a table: CSV, Parquet, Excel or ARFF")
+    add_table_options(parser)
+    parser.add_argument("--timeout", metavar="TIME", help="for each fit (default 5min)")
+    parser.add_argument(
+        "--budget", metavar="TIME", help="of the probes that give the predictions (default 10s)"
+    )
+    parser.add_argument(
+        "--spark-master", metavar="URL", help="default local[N], with N the cores and at least 2"
+    )
+    add_preference_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    request = parse_request(request_fields(arguments, "target", "drop", "budget"), FileRequest)
+    timeout = parse_amount(arguments.timeout, SECONDS_IN, "timeout") if arguments.timeout else DEFAULT_TIMEOUT
+    table = read_table(arguments.file, request.target, request.drop, sample_rows=None)
+    master = arguments.spark_master or f"local[{max(request.cores, 2)}]"
+    answer = bench(table, request, timeout, user_results(), master, lambda line: print(line, file=sys.stderr))
+    print_answer(answer, arguments.json)
+    return 0

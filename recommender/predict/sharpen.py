@@ -1,0 +1,170 @@
+"""Predictions for one dataset, corrected by what probes on it have shown."""
+
+from collections import defaultdict
+from math import exp, hypot, log
+from statistics import fmean, median
+from typing import NamedTuple
+
+from recommender.algorithms import ALGORITHMS
+from recommender.measure.record import Outcome
+from recommender.metrics import COSTS, METRICS
+from recommender.predict.carry import (
+    CostProbe,
+    QualityProbe,
+    carried,
+    cost_carry_inputs,
+    quality_carry_inputs,
+)
+from recommender.predict.observations import PAST_THE_LIMIT, Point, quality_probe
+from recommender.predict.predictor import Costs, Predictor
+from recommender.predict.quality_scale import chance, from_log_loss, log_loss_of, sampling_margin
+from recommender.predict.shape import Shape
+
+_COLUMN = {metric.name: column for column, metric in enumerate(COSTS)}
+_TIMING_NOISE = 0.15  # half the 90% range between two runs, in log space
+_SAME_MACHINE_WITHIN = 0.25
+_UNPROBED_MARGIN = 0.2  # in skill, of an algorithm known only by its usual lead over the probed ones
+_RELATIVES_AGREE = 0.7  # how much of a relative's surprise in cost is shared
+
+
+class Range(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Sharpened:
+    def __init__(self, predictor: Predictor, shape: Shape, quality_metric: str) -> None:
+        self.predictor = predictor
+        self.shape = shape
+        self.points: dict[str, list[Point]] = defaultdict(list)  # by algorithm, smallest first
+        self._quality_metric = quality_metric
+        self._guessing = chance(quality_metric, shape)
+        self._stopped: dict[str, tuple[int, float]] = {}  # the rows and seconds of a fit that timed out
+        self._costs: dict[tuple[int, int], Costs] = {}
+        self._losses: dict[str, list[QualityProbe]] = {}
+        self._log_slowdown = 0.0
+
+    def add(self, algorithm: str, outcome: Outcome) -> None:
+        if outcome.fit_seconds_at_least:
+            self._stopped[algorithm] = (outcome.train_rows, outcome.fit_seconds_at_least)
+        if not outcome.fits:
+            return
+        points = self.points[algorithm]
+        if outcome.fits[0].split > 0:
+            points[-1].fits.extend(outcome.fits)
+        else:
+            points.append(Point(self.shape._replace(rows=outcome.train_rows), list(outcome.fits)))
+        self._losses = self._losses_without_luck()
+        # Scoring one row is nearly all overhead, so it shows this machine's speed and not the data's ways.
+        latencies = [self._probes(name, "latency_ms", 0)[-1].error for name in self._losses]
+        slowdown = median(latencies) if len(latencies) >= 3 else 0
+        self._log_slowdown = slowdown if abs(slowdown) > _SAME_MACHINE_WITHIN else 0
+
+    def probed(self, algorithm: str) -> bool:
+        return algorithm in self._losses
+
+    def cost(self, algorithm: str, metric: str, rows: int, cores: int = 1) -> Range:
+        at = self.predictor.position[algorithm], _COLUMN[metric]
+        prior = self._prior(rows, cores)
+        machine = self._log_slowdown * METRICS[metric].is_time
+        value, low, high = (float(figure[at]) * exp(machine) for figure in prior[:3])
+        relative = ALGORITHMS[algorithm].relative
+        if self.probed(algorithm):
+            error, margin = self._carried_error(algorithm, metric, rows, machine)
+            margin = hypot(margin, _TIMING_NOISE * METRICS[metric].is_time) + float(prior.widening[at])
+            value *= exp(error)
+            low, high = value / exp(margin), value * exp(margin)
+        elif relative and self.probed(relative) and not ALGORITHMS[algorithm].on_spark:
+            factor = exp(_RELATIVES_AGREE * self._carried_error(relative, metric, rows, machine)[0])
+            value, low, high = value * factor, low * factor, high * factor
+        if metric in ("fit_seconds", "cpu_seconds") and algorithm in self._stopped:
+            stopped_rows, seconds = self._stopped[algorithm]
+            least = seconds * float(prior.value[at] / self._prior(stopped_rows).value[at])
+            if rows >= stopped_rows and value < least * PAST_THE_LIMIT:
+                return Range(least * PAST_THE_LIMIT, least, max(high, 5 * least))
+        return Range(value, low, high)
+
+    def quality(self, algorithm: str, rows: int, noise_share: float = 1.0) -> Range:
+        """`noise_share` below 1 leaves out the luck of the test rows that all algorithms have in common."""
+        if self.probed(algorithm):
+            return self._probed_quality(algorithm, rows, noise_share)
+        prior = self.predictor.quality(self.shape, self._quality_metric)
+        position = self.predictor.position
+        if not self._losses:
+            return Range(*prior[position[algorithm]].tolist())
+        relative = ALGORITHMS[algorithm].relative
+        span = 1 - self._guessing
+        if relative and self.probed(relative):
+            lead, margin = (
+                self.predictor.stored.algorithms[algorithm].quality[self._quality_metric].from_relative
+            )
+            known = self._probed_quality(relative, rows, noise_share)
+            return _around(known.value + lead * span, hypot(margin * span, (known.high - known.low) / 2))
+        probed = {name: self._probed_quality(name, rows, 1).value for name in self._losses}
+        level = median(value - prior[position[name], 0] for name, value in probed.items())
+        return _around(
+            min(float(prior[position[algorithm], 0] + level), max(probed.values())), _UNPROBED_MARGIN * span
+        )
+
+    def _probed_quality(self, algorithm: str, rows: int, noise_share: float) -> Range:
+        probes = self._losses[algorithm]
+        last = probes[-1]
+        rival = min(
+            (other[-1].test for name, other in self._losses.items() if name != algorithm), default=last.test
+        )
+        carry = self.predictor.stored.algorithms[algorithm].quality[self._quality_metric].carry
+        inputs = quality_carry_inputs(probes, rows, rival)
+        change, margin = carried(carry, inputs) if inputs[0] else (0, 0)
+        value, low, high = (
+            from_log_loss(last.test + change + step, self._guessing) for step in (0, margin, -margin)
+        )
+        tested = sum(fit.test_rows for fit in self.points[algorithm][-1].fits)
+        noise = noise_share * sampling_margin(self._quality_metric, value, self.shape, tested)
+        return Range(
+            value, max(value - hypot(value - low, noise), 0), min(value + hypot(high - value, noise), 1)
+        )
+
+    def _losses_without_luck(self) -> dict[str, list[QualityProbe]]:
+        """Some splits are easier than others. The algorithms that ran on the most of them show by how much."""
+        curves = {name: points for name, points in self.points.items() if points}
+        most = max(len(points[-1].fits) for points in curves.values())
+        by_split = [
+            [log_loss_of(getattr(fit.test, self._quality_metric), self._guessing) for fit in points[-1].fits]
+            for points in curves.values()
+            if len(points[-1].fits) == most
+        ]
+        luck = [median(losses[split] - fmean(losses) for losses in by_split) for split in range(most)]
+
+        def without_luck(point: Point) -> QualityProbe:
+            probe = quality_probe(point, self._quality_metric)
+            splits = len(point.fits)
+            return probe._replace(test=probe.test - (fmean(luck[:splits]) if splits < most else 0))
+
+        return {name: [without_luck(point) for point in points] for name, points in curves.items()}
+
+    def _carried_error(self, algorithm: str, metric: str, rows: int, machine: float) -> tuple[float, float]:
+        probes = self._probes(algorithm, metric, machine)
+        spread = float(self._prior(rows).spread[self.predictor.position[algorithm], _COLUMN[metric]])
+        carry = self.predictor.stored.algorithms[algorithm].costs[metric].carry
+        change, margin = carried(carry, cost_carry_inputs(probes, rows, spread))
+        return probes[-1].error + change, margin
+
+    def _probes(self, algorithm: str, metric: str, machine: float) -> list[CostProbe]:
+        at = self.predictor.position[algorithm], _COLUMN[metric]
+        probes = []
+        for point in self.points[algorithm][-2:]:
+            prior = self._prior(point.shape.rows)
+            error = log(point.cost(metric) / prior.value[at]) - machine
+            probes.append(CostProbe(point.shape.rows, error, float(prior.spread[at])))
+        return probes
+
+    def _prior(self, rows: int, cores: int = 1) -> Costs:
+        if (rows, cores) not in self._costs:
+            self._costs[rows, cores] = self.predictor.costs(self.shape._replace(rows=rows), cores)
+        return self._costs[rows, cores]
+
+
+def _around(value: float, margin: float) -> Range:
+    value = min(max(value, 0), 1)
+    return Range(value, max(value - margin, 0), min(value + margin, 1))
