@@ -1,8 +1,8 @@
 """Measuring every algorithm on the user's table, in full, to set beside what was predicted."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable
+from itertools import groupby
 from math import sqrt
 from pathlib import Path
 from statistics import stdev
@@ -18,10 +18,10 @@ from recommender.advise.request import FileRequest
 from recommender.advise.table import advise_table, chance_notes
 from recommender.algorithms import ALGORITHMS, Algorithm
 from recommender.data.source import Source
-from recommender.data.splits import SPLITS, first_train_rows
+from recommender.data.splits import SPLITS, first_train_rows, train_rows
 from recommender.data.tables import Table
 from recommender.history.collection import Collection
-from recommender.measure.case import AnyEngine, Case
+from recommender.measure.case import Case
 from recommender.measure.engine import Engine
 from recommender.measure.progress import Progress
 from recommender.measure.record import Outcome, Plan, Record
@@ -60,11 +60,10 @@ def bench(
     spark_master: str,
     say: Callable[[str], None],
 ) -> Answer:
-    """Goes on from an interrupted run on the same table, if there is one."""
-    train_rows = first_train_rows(table.dataset.labels)
+    rows = first_train_rows(table.dataset.labels)
     say("Probing, for the predictions")
     with probe_engines() as engines:
-        expected = advise_table(table, request, current_predictor(), engines, train_rows)
+        expected = advise_table(table, request, current_predictor(), engines, rows)
     candidates = sorted(
         expected.ranking + expected.ruled_out,
         key=lambda candidate: (
@@ -72,48 +71,66 @@ def bench(
             candidate.metrics["fit_seconds"].value,
         ),
     )
-    progress = Progress([min(SPLITS * (c.metrics["fit_seconds"].value + 0.2), timeout) for c in candidates])
-    cases = table_cases(table, [ALGORITHMS[candidate.algorithm] for candidate in candidates], timeout)
-    collection = Collection(storage, f"bench-{table.dataset.profile.digest[:8]}", resume=True)
-    problem = replace(expected.problem, train_rows=train_rows, budget=UNSET)
-    saved = None
-    try:
-        for candidate, result in zip(
-            candidates, _measure_all(collection, cases, request.cores, spark_master), strict=True
-        ):
-            _fill_in(candidate, result, request.quality_metric)
-            progress.advance()
-            say(f"{candidate.algorithm}: {candidate.failure or 'measured.'} {progress}")
-        saved = collection.save()
-    finally:
-        collection.close(complete=saved is not None)
-    if collection.records:
-        problem.machine = str(collection.records[-1].environment.machine)
+    missing = any(ALGORITHMS[c.algorithm].on_spark for c in candidates) and missing_requirement()
+    runnable = [
+        ALGORITHMS[c.algorithm] for c in candidates if not (missing and ALGORITHMS[c.algorithm].on_spark)
+    ]
+    records, saved = measure_table(table, runnable, timeout, storage, say, request.cores, spark_master)
+    measured = {record.algorithm: record for record in records}
+    for candidate in candidates:
+        _fill_in(candidate, measured.get(candidate.algorithm) or str(missing), request.quality_metric)
+    problem = replace(expected.problem, train_rows=rows, budget=UNSET)
+    if records:
+        problem.machine = str(records[-1].environment.machine)
     notes = [
         *table.notes,
         *chance_notes(candidates, problem),
-        f"Each figure is the mean of up to {SPLITS} splits, and times are for one fit on {train_rows:,} rows.",
+        f"Each figure is the mean of up to {SPLITS} splits, and times are for one fit on {rows:,} rows.",
     ]
     if saved:
         notes.append(f"Saved in {saved}. `recommender train` learns from it.")
     return rank(problem, candidates, notes)
 
 
-def _measure_all(
-    collection: Collection, cases: list[Case], cores: int, spark_master: str
-) -> Iterator[Record | str]:
-    """A record for each case, or what has to be installed for it."""
-    with ExitStack() as stack:
-        single = stack.enter_context(Engine(cores))
-        spark: AnyEngine | None = None
-        for case in cases:
-            if not case.algorithm.on_spark:
-                yield collection.measure(case, single)
-            elif missing := missing_requirement():
-                yield missing
-            else:
-                spark = spark or stack.enter_context(SparkEngine(spark_master))
-                yield collection.measure(case, spark)
+def run_name(table: Table) -> str:
+    return f"bench-{table.dataset.profile.digest[:8]}"
+
+
+def measure_table(
+    table: Table,
+    algorithms: list[Algorithm],
+    timeout: float,
+    storage: Path,
+    say: Callable[[str], None],
+    cores: int = 1,
+    spark_master: str = "local[2]",
+) -> tuple[list[Record], Path | None]:
+    """The records, and where they are saved. Goes on from an interrupted run on the same table."""
+    cases = table_cases(table, algorithms, timeout)
+    progress = Progress([expected_seconds(case) for case in cases])
+    collection = Collection(storage, run_name(table), resume=True)
+    saved = None
+    try:
+        for on_spark, group in groupby(cases, lambda case: case.algorithm.on_spark):
+            with SparkEngine(spark_master) if on_spark else Engine(cores) as engine:
+                for case in group:
+                    status = collection.measure(case, engine).outcome.status
+                    progress.advance()
+                    say(f"{case.algorithm.id}: {status.replace('_', ' ')}. {progress}")
+        saved = collection.save()
+    finally:
+        collection.close(complete=saved is not None)
+    return collection.records, saved
+
+
+def expected_seconds(case: Case) -> float:
+    """For showing the time left."""
+    predictor, source, plan = current_predictor(), case.source, case.plan
+    if case.algorithm.id not in predictor.position:
+        return plan.repeat_seconds
+    costs = predictor.costs(Shape(train_rows(source.rows), source.features, source.classes))
+    fit = float(costs.value[predictor.position[case.algorithm.id], 0]) + 0.05
+    return min(max(fit, min(fit * plan.splits, plan.repeat_seconds)), plan.timeout)
 
 
 def _fill_in(candidate: Candidate, result: Record | str, quality_metric: QualityMetric) -> None:

@@ -47,10 +47,11 @@ def save_calibration(environment: Environment) -> Path:
     return path
 
 
-def current_predictor() -> Predictor:
+def current_predictor(own_models: bool = True) -> Predictor:
     """The user's models or else the shipped ones, rescaled by any calibration. It follows changes to both."""
     folder = home()
-    return _predictor(folder, _changed_at(folder / _MODELS), _changed_at(folder / _CALIBRATION))
+    models_changed_at = _changed_at(folder / _MODELS) if own_models else None
+    return _predictor(folder, models_changed_at, _changed_at(folder / _CALIBRATION))
 
 
 @lru_cache(maxsize=2)

@@ -57,7 +57,7 @@ def train(corpus: list[Record], own: list[Record] | None = None) -> StoredModels
     by_algorithm: dict[str, list[Record]] = defaultdict(list)
     for record in records:
         by_algorithm[record.algorithm].append(record)
-    base = {algorithm: _on_usual_cores(group) for algorithm, group in by_algorithm.items()}
+    base = {algorithm: on_usual_cores(group) for algorithm, group in by_algorithm.items()}
     with threadpool_limits(1):  # threads would add in another order, and are slower on matrices this small
         pooled = [record for group in base.values() for record in group]
         quality = {name: fit_quality(pooled, name) for name in QUALITY_METRICS}
@@ -92,7 +92,7 @@ def _calibrations(records: list[Record]) -> dict[Machine, dict[str, Speed]]:
     return {machine: median_speeds([dict(run) for run in figures]) for machine, figures in runs.items()}
 
 
-def _on_usual_cores(records: list[Record]) -> list[Record]:
+def on_usual_cores(records: list[Record]) -> list[Record]:
     """Runs on more threads only teach the parallel share. Spark's clusters are settings of their own."""
     return [record for record in records if record.cluster or record.cores == 1]
 

@@ -1,0 +1,1 @@
+"""Scoring the predictors on data that they never saw."""

@@ -1,0 +1,39 @@
+"""Two ways to keep cases from the models that are asked about them."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from random import Random
+from typing import NamedTuple
+
+from recommender.measure.record import Record
+
+FOLDS = 10
+EXTRAPOLATION = 10
+_LARGEST_ROWS_SEEN = (1000, 2000, 4000, 10_000, 25_000, 100_000)
+
+
+class Fold(NamedTuple):
+    seen: list[Record]
+    unseen: list[Record]
+
+
+def family_folds(records: list[Record]) -> Iterator[Fold]:
+    """Every case is unseen once, together with all of its family."""
+    families = sorted({record.dataset.family for record in records})
+    Random(0).shuffle(families)
+    for start in range(min(FOLDS, len(families))):
+        held_out = set(families[start::FOLDS])
+        yield Fold(
+            [record for record in records if record.dataset.family not in held_out],
+            [record for record in records if record.dataset.family in held_out],
+        )
+
+
+def extrapolation_folds(records: list[Record]) -> Iterator[Fold]:
+    """Each large case is predicted from datasets of other families with at most a tenth of its rows."""
+    for largest, next_largest in pairwise((*_LARGEST_ROWS_SEEN, float("inf"))):
+        unseen = [r for r in records if largest <= r.dataset.rows / EXTRAPOLATION < next_largest]
+        held_out = {record.dataset.family for record in unseen}
+        seen = [r for r in records if r.dataset.rows <= largest and r.dataset.family not in held_out]
+        if unseen and any(record.outcome.fits for record in seen):
+            yield Fold(seen, unseen)

@@ -1,0 +1,49 @@
+"""Wall time and peak memory of a whole answer, ours and LazyPredict's, each as a command of its own."""
+
+import contextlib
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+import psutil
+
+from recommender.data.tables import read_table
+from recommender.evaluation.tables import Listed
+from recommender.units import MB
+
+# LazyPredict builds matrices of rows × rows, and would take all the memory that there is.
+_MEMORY_CAP = 0.7
+_LAZY_PREDICT = """
+from lazypredict.Supervised import LazyClassifier
+from sklearn.model_selection import train_test_split
+LazyClassifier().fit(*train_test_split(X, y, test_size=0.2, random_state=0))
+"""
+
+
+class Footprint(NamedTuple):
+    seconds: float
+    memory_mb: float
+    finished: bool
+
+
+def against_lazypredict(listed: Listed, python: str) -> tuple[Footprint, Footprint]:
+    """`python` is an interpreter that has LazyPredict installed."""
+    ours = [sys.executable, "-m", "recommender", "recommend", str(listed.path), "--target", listed.target]
+    loading = read_table(listed.path, listed.target).loading_code
+    return footprint(ours), footprint([python, "-c", loading + _LAZY_PREDICT])
+
+
+def footprint(command: list[str]) -> Footprint:
+    """Memory is summed over all of its processes, with shared pages counted once."""
+    cap, peak, start = _MEMORY_CAP * psutil.virtual_memory().available, 0, time.monotonic()
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                sizes = [member.memory_full_info() for member in family]
+                peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
+            if peak > cap:
+                process.kill()
+            time.sleep(0.2)
+    return Footprint(time.monotonic() - start, peak / MB, process.returncode == 0)

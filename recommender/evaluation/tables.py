@@ -1,0 +1,97 @@
+"""Advice from a file, against measuring everything on it."""
+
+import csv
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from recommender.advise.answer import Answer
+from recommender.advise.bench import measure_table, run_name
+from recommender.advise.probing import probe_engines
+from recommender.advise.request import FileRequest
+from recommender.advise.table import advise_table
+from recommender.algorithms import LIBRARIES, SINGLE_MACHINE
+from recommender.data.splits import first_train_rows
+from recommender.data.tables import Table, read_table
+from recommender.errors import InputError
+from recommender.history.runs import read_runs
+from recommender.measure.environment import library_versions, this_machine
+from recommender.measure.record import Record
+from recommender.predict.predictor import Predictor
+from recommender.predict.train import usable
+
+LEAST_ROWS = 5000
+_LIBRARIES = [library for library in LIBRARIES if library != "spark"]
+
+
+class Listed(NamedTuple):
+    path: Path
+    target: str
+
+
+class Advised(NamedTuple):
+    answer: Answer
+    seconds: float  # from starting the probing processes, reading aside
+
+
+class TableTrial(NamedTuple):
+    listed: Listed
+    rows: int
+    truth: dict[str, Record]  # by algorithm
+    for_quality: Advised
+    by_default: Advised
+
+
+def listed_tables(folder: Path) -> list[Listed]:
+    index = folder / "index.tsv"
+    try:
+        with index.open(encoding="utf-8-sig", newline="") as file:
+            return [
+                Listed(folder / row["file"], row["target"]) for row in csv.DictReader(file, delimiter="\t")
+            ]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            "tables", f"{index} must list a `file` and a `target` for each table: {error}"
+        ) from None
+
+
+def try_table(
+    listed: Listed, predictor: Predictor, timeout: float, storage: Path, say: Callable[[str], None]
+) -> TableTrial | None:
+    table = read_table(listed.path, listed.target, sample_rows=None)
+    if table.rows < LEAST_ROWS:
+        return None
+    return TableTrial(
+        listed,
+        table.rows,
+        measure_truth(table, timeout, storage, say),
+        _advise(table, predictor, {"quality": 1}),
+        _advise(table, predictor, {}),
+    )
+
+
+def measure_truth(
+    table: Table, timeout: float, storage: Path, say: Callable[[str], None]
+) -> dict[str, Record]:
+    """What `bench` has saved on this machine is not measured again."""
+    truth = {
+        record.algorithm: record
+        for record in usable(read_runs(storage.glob(f"*/*_{run_name(table)}.json")))
+        if (record.environment.machine, record.environment.versions) == (this_machine(), library_versions())
+        and record.cores == 1
+        and record.timeout >= timeout
+    }
+    if missing := [a for a in SINGLE_MACHINE if a.installed and a.id not in truth]:
+        records, _ = measure_table(table, missing, timeout, storage, say)
+        truth |= {record.algorithm: record for record in records}
+    return truth
+
+
+def _advise(table: Table, predictor: Predictor, weights: dict[str, float]) -> Advised:
+    request = FileRequest(target=table.target, weights=weights, libraries=_LIBRARIES)
+    rows = first_train_rows(table.dataset.labels)
+    start = time.monotonic()
+    with probe_engines() as engines:
+        answer = advise_table(table, request, predictor, engines, rows)
+    return Advised(answer, time.monotonic() - start)
