@@ -1,0 +1,54 @@
+"""What the server and a job's subprocess say to each other, as lines of JSON."""
+
+from typing import Annotated
+
+from msgspec import Meta, Raw, Struct
+
+from recommender.advise.request import FileRequest
+
+# In the job's folder. No name from a request ever becomes a path.
+UPLOAD_FILE = "upload"
+REPORT_FILE = "report.html"
+
+
+class Probe(Struct, tag=True):
+    name: str
+    request: FileRequest
+
+
+class ListColumns(Struct, tag=True):
+    name: str
+
+
+class DrawReport(Struct, tag=True):
+    pass
+
+
+Task = Probe | ListColumns | DrawReport
+
+
+class Progress(Struct):
+    """How far a probe has come."""
+
+    progress: Annotated[float, Meta(ge=0, le=1)]
+    doing: str
+
+
+class Event(Struct, omit_defaults=True):
+    """One of these is set. All but progress end the job."""
+
+    progress: Progress | None = None
+    result: Raw = Raw()
+    refused: tuple[str, str] | None = None  # the field and the cause
+
+
+class Column(Struct):
+    name: str
+    examples: list[str]
+
+
+class TableColumns(Struct):
+    """The columns of a table, to choose the target from."""
+
+    columns: list[Column]
+    likely_target: str

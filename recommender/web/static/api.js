@@ -1,0 +1,53 @@
+// Calls to the server. Each failure is thrown as an Error whose message suits the user.
+
+async function post(path, options) {
+  let response;
+  try {
+    response = await fetch(path, { method: "POST", ...options });
+  } catch (error) {
+    throw error.name === "AbortError" ? error : new Error("The server does not answer. Is it still running?");
+  }
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
+async function postJson(path, value) {
+  const options = { body: JSON.stringify(value), headers: { "Content-Type": "application/json" } };
+  return (await post(path, options)).json();
+}
+
+function form(file, fields = {}) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) {
+    body.append(name, typeof value === "string" ? value : JSON.stringify(value));
+  }
+  body.append("file", file);
+  return body;
+}
+
+async function* jsonLines(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unread = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (unread + chunk.value).split("\n");
+    unread = lines.pop();
+    yield* lines.map((line) => JSON.parse(line));
+  }
+}
+
+export const chat = (questions, context) =>
+  postJson("chat", { messages: questions.map((content) => ({ role: "user", content })), context });
+
+export const rerank = (answer, weights) => postJson("rerank", { answer, weights });
+
+export const listColumns = async (file, signal) => (await post("columns", { body: form(file), signal })).json();
+
+export async function probe(file, fields, onProgress, signal) {
+  const headers = { Accept: "application/x-ndjson" };
+  for await (const line of jsonLines(await post("recommend", { body: form(file, fields), headers, signal }))) {
+    if (line.error) throw new Error(line.error);
+    if (line.ranking) return line;
+    onProgress(line.progress, line.doing);
+  }
+  throw new Error("The server stopped before it had an answer.");
+}

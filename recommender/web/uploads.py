@@ -1,0 +1,64 @@
+"""Handing an uploaded table to a job."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from flask import Response, request
+from werkzeug.datastructures import FileStorage
+
+from recommender.advise.request import FileRequest, parse_request
+from recommender.errors import InputError
+from recommender.web import limits
+from recommender.web.bodies import form_fields, uploaded_file
+from recommender.web.failures import failure_of
+from recommender.web.jobs import Job, current_jobs
+from recommender.web.protocol import UPLOAD_FILE, ListColumns, Probe, Progress
+from recommender.web.responses import JSON, NDJSON, json_line, json_response
+
+_NAME_CHARS = 255
+
+
+def list_upload() -> Response:
+    file = uploaded_file()
+    with _job_for(file, "column listings") as job:
+        return json_response(job.run(ListColumns(_name(file)), abandoned=_client_has_gone()))
+
+
+def probe_upload() -> Response:
+    file = uploaded_file()
+    probe = Probe(_name(file), parse_request(form_fields(), FileRequest))
+    if probe.request.budget > limits.MAX_BUDGET_SECONDS:
+        raise InputError("budget", f"the server probes for at most {limits.MAX_BUDGET_SECONDS} s")
+    with ExitStack() as stack:
+        job = stack.enter_context(_job_for(file, "probes"))
+        if request.accept_mimetypes.best_match([JSON, NDJSON]) != NDJSON:
+            return json_response(job.run(probe, probe.request.budget, _client_has_gone()))
+        response = Response(_lines(job, probe, _client_has_gone()), content_type=NDJSON)
+        response.call_on_close(stack.pop_all().close)
+        return response
+
+
+def _lines(job: Job, probe: Probe, abandoned: Callable[[], bool]) -> Iterator[bytes]:
+    yield json_line(Progress(0, "Starting"))
+    try:
+        yield from map(json_line, job.follow(probe, probe.request.budget, abandoned))
+        yield json_line(job.result)
+    except InputError as error:  # too late for a status
+        yield json_line(failure_of(error))
+
+
+@contextmanager
+def _job_for(file: FileStorage, kind: str) -> Iterator[Job]:
+    jobs = current_jobs()
+    with jobs.place(kind, "file"), jobs.start() as job:
+        file.save(job.folder / UPLOAD_FILE, buffer_size=2**20)
+        yield job
+
+
+def _name(file: FileStorage) -> str:
+    return (file.filename or "table")[-_NAME_CHARS:]
+
+
+def _client_has_gone() -> Callable[[], bool]:
+    """Under another WSGI server nobody tells, and the job runs to its end."""
+    return request.environ.get("waitress.client_disconnected", bool)
