@@ -37,7 +37,6 @@ def check_limits(candidate: Candidate, limits: dict[str, float]) -> tuple[list[B
             breaches.append(Breach(name, needed, limit))
         elif at_risk:
             verb = "fall to" if metric.higher_is_better else "reach"
-            risks.append(
-                f"{metric.label} could {verb} {metric.format(worst)}, past the limit of {metric.format(limit)}"
-            )
+            reached, allowed = metric.format(worst), metric.format(limit)
+            risks.append(f"{metric.label} could {verb} {reached}, past the limit of {allowed}")
     return breaches, risks

@@ -19,7 +19,8 @@ def nothing_fits(misses: list[tuple[Candidate, list[Breach]]]) -> str:
         return "No algorithm finished on this data. Each one's reason says why."
     candidate, breaches = min(misses, key=lambda miss: prod(breach.factor for breach in miss[1]))
     changes = " and ".join(
-        f"the limit on {METRICS[breach.metric].label} would have to be {METRICS[breach.metric].format(breach.needed)}"
+        f"the limit on {METRICS[breach.metric].label} would have to be "
+        + METRICS[breach.metric].format(breach.needed)
         for breach in breaches
     )
     note = f"Nothing meets the limits. {candidate.algorithm} comes closest: {changes}."

@@ -24,7 +24,8 @@ def reason_for(candidate: Candidate, first: Candidate, problem: Problem) -> str:
             in_quality = f"{abs(points):.1f} points {'above' if points > 0 else 'below'} the first on {label}"
         standing = f"{in_quality}, with {_times(ratio)} {cost.label}"
     risks = f" Risk: {'; '.join(candidate.risks)}." if candidate.risks else ""
-    return f"{standing}: {ALGORITHMS[candidate.algorithm].trait}.{risks}"
+    trait = ALGORITHMS[candidate.algorithm].trait
+    return f"{standing}. {trait[0].upper()}{trait[1:]}.{risks}"
 
 
 def _cost_that_matters(weights: dict[str, float]) -> Metric:

@@ -5,6 +5,7 @@ import re
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 
 from recommender.algorithms import ALGORITHMS, LIBRARIES, Algorithm
@@ -122,6 +123,7 @@ def field_error(error: msgspec.ValidationError) -> InputError:
 
 
 def _normalised(field: str, value: Any) -> Any:
+    value = _plain(value)
     if field in ("rows", "features", "classes", "cores") and isinstance(value, float) and value.is_integer():
         return int(value)  # 1e6 is how people write a million
     if field == "budget" and isinstance(value, str):
@@ -129,6 +131,15 @@ def _normalised(field: str, value: Any) -> Any:
     if field == "limits" and isinstance(value, dict):
         return {name: _limit(name, limit) for name, limit in value.items()}
     return value
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers, which are what `y.nunique()` and the like give, become Python's."""
+    if isinstance(value, dict):
+        return {
+            name: inner.item() if isinstance(inner, np.generic) else inner for name, inner in value.items()
+        }
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _limit(name: Any, limit: Any) -> Any:

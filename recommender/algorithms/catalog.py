@@ -89,7 +89,7 @@ _DECLARED = [
         fit=Growth(1.2, 0.5, 0.2),
         model=Growth(0.95, 0, 1),
         predict=Growth(0.3, 0, 0.3),
-        trait="a forest with random splits: quicker to fit, larger to store",
+        trait="a forest with random splits, quicker to fit and larger to store",
     ),
     Algorithm(
         "sklearn.naive_bayes",

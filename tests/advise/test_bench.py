@@ -1,0 +1,42 @@
+import json
+
+import pandas as pd
+import pytest
+from sklearn.datasets import make_classification
+
+from recommender import recommend
+from recommender.cli.main import main
+from recommender.history.runs import read_runs
+from recommender.measure.environment import this_machine
+
+
+@pytest.fixture
+def table(tmp_path):
+    features, labels = make_classification(500, 6, random_state=0)
+    pd.DataFrame(features).add_prefix("x").assign(y=labels).to_csv(tmp_path / "table.csv", index=False)
+    return str(tmp_path / "table.csv")
+
+
+def test_bench_sets_predicted_beside_measured_and_train_learns_from_it(table, home, capsys, monkeypatch):
+    chosen = ["--algorithm", "sklearn.decision_tree", "--algorithm", "sklearn.naive_bayes"]
+    assert main(["bench", table, "--target", "y", "--budget", "2min", "--json", *chosen]) == 0
+    printed = capsys.readouterr()
+    answer = json.loads(printed.out)
+    assert "2 of 2 cases" in printed.err
+    assert (answer["problem"]["rows"], answer["problem"]["train_rows"]) == (500, 400)
+    for candidate in answer["ranking"]:
+        quality = candidate["metrics"]["quality"]
+        assert quality["source"] == "measured"
+        assert candidate["predicted"]["quality"]["value"] == pytest.approx(quality["value"], abs=0.01)
+    assert [len(record.outcome.fits) for record in read_runs(home.glob("results/*/*.json"))] == [5, 5]
+
+    monkeypatch.chdir(home)
+    assert main(["train"]) == 0
+    assert recommend(rows=500, features=6).problem.machine == str(this_machine())
+
+
+def test_a_fit_past_the_time_limit_is_ruled_out_as_not_measured(table, capsys):
+    options = ["--algorithm", "sklearn.mlp", "--timeout", "10ms", "--budget", "0.01s", "--json"]
+    assert main(["bench", table, "--target", "y", *options]) == 0
+    (candidate,) = json.loads(capsys.readouterr().out)["ruled_out"]
+    assert candidate["reason"].startswith("Not measured (timeout)")

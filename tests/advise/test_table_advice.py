@@ -1,0 +1,127 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import make_classification
+
+from recommender import recommend
+from recommender.algorithms import ALGORITHMS, SINGLE_MACHINE
+from recommender.metrics import METRICS
+
+LINEAR, TREE, BAYES = "sklearn.logistic_regression", "sklearn.decision_tree", "sklearn.naive_bayes"
+# Far more than these need: probing stops once the answer is clear, and a busy machine changes nothing.
+QUICK = {"algorithms": [LINEAR, TREE, BAYES], "budget": 120}
+
+
+def by_name(answer):
+    return {candidate.algorithm: candidate for candidate in answer.ranking + answer.ruled_out}
+
+
+def qualities(answer):
+    return {name: candidate.metrics["quality"].value for name, candidate in by_name(answer).items()}
+
+
+def exclusive_or(rows):
+    features = np.random.default_rng(0).normal(size=(rows, 3))
+    return features, (features[:, 0] * features[:, 1] > 0).astype(int)
+
+
+def test_the_data_decides_and_small_data_is_measured_in_full():
+    answer = recommend(*exclusive_or(1000), **QUICK)
+    assert answer.ranking[0].algorithm == TREE
+    assert qualities(answer)[LINEAR] < 0.6 < 0.9 < qualities(answer)[TREE]
+    assert {e.source for c in answer.ranking for e in c.metrics.values()} == {"measured"}
+
+
+def test_the_pasted_code_of_every_algorithm_reads_the_file_and_fits_it(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "customer": [f"C{number:05}" for number in range(300)],
+            'plan\'s "name"': random.choice(["basic", "plus", None], 300),
+            "joined": pd.date_range("2020-01-01", periods=300)[random.integers(0, 300, 300)],
+            "spend": np.where(random.random(300) < 0.1, np.nan, random.normal(size=300).round(3)),
+            "active": random.random(300) < 0.5,
+        }
+    )
+    frame["left"] = np.where(frame["active"] ^ (random.random(300) < 0.05), "no", "yes")
+    frame.to_csv(tmp_path / "customers.csv", index=False, sep=";")
+    answer = recommend(tmp_path / "customers.csv", target="Left", budget=0.2)
+    assert (answer.problem.rows, answer.problem.features, list(answer.problem.dropped)) == (
+        300,
+        4,
+        ["customer"],
+    )
+    for algorithm in SINGLE_MACHINE:
+        namespace = {}
+        exec(by_name(answer)[algorithm.id].code, namespace)
+        assert namespace["model"].score(namespace["X"], namespace["y"]) > 0.8, algorithm.id
+
+
+def test_a_budget_too_short_for_any_probe_gives_predictions_and_says_so():
+    answer = recommend(*exclusive_or(500), budget=0.01)
+    assert len(answer.ranking) == len(ALGORITHMS)
+    assert {c.metrics["quality"].source for c in answer.ranking} == {"predicted"}
+    assert "budget ended before any probe" in " ".join(answer.notes)
+
+
+def test_spark_is_predicted_from_its_probed_relative():
+    features, labels = exclusive_or(600)
+    answer = recommend(features, labels, algorithms=["spark.logistic_regression"], budget=120)
+    quality = answer.ranking[0].metrics["quality"]
+    assert quality.source == "predicted"
+    assert quality.value < 0.62
+
+
+def test_a_kernel_svm_on_a_large_table_is_sampled_and_predicted_to_be_very_slow():
+    features, labels = make_classification(550_000, 12, flip_y=0.2, random_state=0)
+    answer = recommend(features, labels, algorithms=["sklearn.rbf_svm", LINEAR], budget=4)
+    assert answer.problem.rows == 550_000
+    fit = by_name(answer)["sklearn.rbf_svm"].metrics["fit_seconds"]
+    assert fit.source != "measured"
+    assert fit.value > 600
+
+
+def test_words_and_order_of_labels_change_no_figure():
+    features, labels = make_classification(400, 5, weights=[0.8], random_state=0)
+    as_numbers = recommend(features, labels, quality_metric="pr_auc", **QUICK)
+    as_words = recommend(features, np.where(labels, "no", "yes"), quality_metric="pr_auc", **QUICK)
+    assert qualities(as_words) == pytest.approx(qualities(as_numbers), abs=1e-3)
+
+
+def test_rows_sorted_by_class_give_what_shuffled_rows_do():
+    features, labels = make_classification(1500, 5, random_state=0)
+    in_order = np.argsort(labels)
+    expected = qualities(recommend(features, labels, **QUICK))
+    assert qualities(recommend(features[in_order], labels[in_order], **QUICK)) == pytest.approx(
+        expected, abs=0.02
+    )
+
+
+def test_random_labels_beat_nothing_and_the_answer_says_so():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {name: [f"{name}{level}" for level in random.integers(0, 150, 2000)] for name in "ab"}
+    )
+    answer = recommend(frame.assign(y=random.integers(0, 2, 2000)), target="y", **QUICK)
+    assert list(qualities(answer).values()) == pytest.approx([0.5] * 3, abs=0.05)
+    assert "Nothing beat chance" in " ".join(answer.notes)
+
+
+def test_on_easy_data_the_cheapest_comes_first():
+    features, labels = make_classification(
+        400, 4, class_sep=10, flip_y=0, n_clusters_per_class=1, random_state=0
+    )
+    answer = recommend(features, labels, algorithms=["sklearn.random_forest", LINEAR], budget=120)
+    assert set(qualities(answer).values()) == {1}
+    assert answer.ranking[0].algorithm == LINEAR
+
+
+@pytest.mark.parametrize("counts", [(50, 49, 1), (4, 4, 4)])
+def test_tiny_classes_still_get_a_full_answer(counts):
+    labels = np.repeat(["a", "b", "c"], counts)
+    features = np.random.default_rng(0).normal(size=(len(labels), 3)) + (labels == "a")[:, None]
+    answer = recommend(features, labels, **QUICK)
+    assert [candidate.metrics.keys() for candidate in answer.ranking] == [METRICS.keys()] * 3
+    quality = answer.ranking[0].metrics["quality"]
+    assert quality.high - quality.low > 0.1
+    assert ("'c'" in " ".join(answer.notes)) or counts[2] > 1

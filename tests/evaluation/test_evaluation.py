@@ -1,0 +1,58 @@
+import pytest
+
+from recommender.cli.main import main
+from recommender.evaluation.accuracy import cost_accuracy
+from recommender.evaluation.folds import extrapolation_folds, family_folds
+from recommender.evaluation.rankings import agreement
+from recommender.evaluation.trials import run_trials
+from recommender.history.runs import corpus_files, read_runs, save_run
+from tests.predict.synthetic import records
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return read_runs(corpus_files())
+
+
+def families(records):
+    return {record.dataset.family for record in records}
+
+
+def test_each_case_is_held_out_once_with_all_of_its_family(corpus):
+    folds = list(family_folds(corpus))
+    assert sum(len(fold.unseen) for fold in folds) == len(corpus)
+    assert not any(families(fold.seen) & families(fold.unseen) for fold in folds)
+
+
+def test_extrapolation_sees_a_tenth_of_the_rows_at_most(corpus):
+    folds = list(extrapolation_folds(corpus))
+    assert folds
+    for seen, unseen in folds:
+        assert 10 * max(r.dataset.rows for r in seen) <= min(r.dataset.rows for r in unseen)
+        assert not families(seen) & families(unseen)
+
+
+def test_on_a_known_law_ours_extrapolates_and_trees_on_raw_values_cannot():
+    trials = run_trials(extrapolation_folds(records(count=60)))
+    assert cost_accuracy(trials, "fit_seconds").within_2x > 0.9
+    assert cost_accuracy(trials, "fit_seconds", "reference").within_2x < 0.3
+
+
+def test_agreement_of_two_rankings():
+    truth = {"a": 0.9, "b": 0.7, "c": 0.1}
+    assert agreement({"a": 3, "b": 2, "c": 1}, truth) == pytest.approx((1, 1, 0))
+    assert agreement({"a": 2, "b": 3, "c": 1}, truth) == pytest.approx((0, 0.5, 0.2))
+
+
+def test_the_command_writes_the_page(tmp_path):
+    forest = records("sklearn.random_forest", factor=20, count=4, quality=0.95)
+    run = save_run(tmp_path, "mine", records(count=4) + forest)
+    assert main(["evaluate", "--results", str(run), "--output", str(tmp_path / "page.md")]) == 0
+    page = (tmp_path / "page.md").read_text()
+    assert "from 8 cases" in page
+    assert "| sklearn.random_forest |" in page
+
+
+def test_a_folder_of_tables_needs_its_index(tmp_path, capsys):
+    assert main(["evaluate", str(tmp_path)]) == 2
+    assert "index.tsv" in capsys.readouterr().err

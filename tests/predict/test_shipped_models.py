@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recommender.algorithms import ALGORITHMS
+from recommender.history.runs import corpus_files, read_runs
+from recommender.metrics import QUALITY_METRICS
+from recommender.predict.predictor import Predictor
+from recommender.predict.shape import Shape
+from recommender.predict.store import SHIPPED_MODELS, load_models
+from recommender.predict.train import train
+
+PREDICTOR = Predictor(load_models(SHIPPED_MODELS))
+
+
+def magnitudes(least, most):
+    return st.floats(np.log(least), np.log(most)).map(lambda power: round(np.exp(power)))
+
+
+shapes = st.builds(Shape, magnitudes(2, 10**10), magnitudes(1, 10**6), magnitudes(2, 1000))
+
+
+def test_they_were_built_from_the_results():
+    rebuilt = train(read_runs(corpus_files()))
+    assert rebuilt.records_digest == PREDICTOR.stored.records_digest, "run `recommender train --shipped`"
+    assert rebuilt.algorithms.keys() == ALGORITHMS.keys()
+    for shape in (Shape(500, 10), Shape(100_000, 60, 5)):
+        # Another processor rounds differently, and the solver may stop a step apart.
+        assert Predictor(rebuilt).costs(shape).value == pytest.approx(PREDICTOR.costs(shape).value, rel=0.1)
+
+
+@given(shapes, magnitudes(1, 1000))
+def test_costs_are_positive_and_finite_inside_their_ranges(shape, cores):
+    costs = PREDICTOR.costs(shape, cores)
+    assert np.all((costs.low > 0) & (costs.low < costs.value) & (costs.value < costs.high))
+    assert np.isfinite(costs.high).all()
+
+
+@given(shapes, st.floats(1, 100), magnitudes(1, 64))
+def test_costs_do_not_fall_as_rows_grow_except_at_a_declared_regime(shape, factor, cores):
+    larger = shape._replace(rows=round(shape.rows * factor))
+    growth = PREDICTOR.costs(larger, cores).value / PREDICTOR.costs(shape, cores).value
+    for algorithm, own in zip(PREDICTOR.algorithms, growth, strict=True):
+        if not shape.rows <= (algorithm.regime_rows or 0) < larger.rows:
+            assert own.min() >= 1 - 1e-9, algorithm.id
+
+
+@given(shapes, st.sampled_from(QUALITY_METRICS))
+def test_quality_stays_between_0_and_1(shape, quality_metric):
+    value, low, high = PREDICTOR.quality(shape, quality_metric).T
+    assert np.all((low >= 0) & (low <= value) & (value <= high) & (high <= 1))
+
+
+def test_far_past_the_corpus_costs_grow_ranges_widen_and_both_are_marked():
+    near, far = PREDICTOR.costs(Shape(10_000, 20)), PREDICTOR.costs(Shape(10**9, 20))
+    assert not near.extrapolated.any()
+    assert far.extrapolated.all()
+    assert np.all(far.value[:, 0] > 100 * near.value[:, 0])
+    assert np.all(far.high / far.low > near.high / near.low)
