@@ -115,5 +115,5 @@ def _notes(finished: list[Pair], on_other_data: int, algorithms: list[Change]) -
     if fits and not 1 / _DRIFT_WORTH_A_NOTE < median(fits) < _DRIFT_WORTH_A_NOTE:
         yield (
             f"The median algorithm's CPU time changed by ×{median(fits):.2f}. A machine can drift that way "
-            f"by itself, so up to ×{LARGEST_DRIFT} of a shared change is not counted; repeat the runs to tell."
+            f"by itself, so up to ×{LARGEST_DRIFT} of a shared change is not counted. Run again to tell."
         )

@@ -1,0 +1,1 @@
+"""The report's charts, each an image that the page carries inside itself."""
