@@ -33,7 +33,7 @@ from recommender.predict.store import current_predictor
 
 DEFAULT_TIMEOUT = 300.0
 _NOISE_OF_ONE_RUN = 0.15
-_CURVE_ROWS = (1000, 4000)  # so that `train` learns how this table's costs grow
+_CURVE_ROWS = (250, 1000, 4000, 16_000)  # so that `train` learns how this table's costs grow
 
 
 def table_cases(table: Table, algorithms: list[Algorithm], timeout: float) -> list[Case]:
@@ -45,7 +45,7 @@ def table_cases(table: Table, algorithms: list[Algorithm], timeout: float) -> li
     plan = Plan(
         timeout=timeout,
         repeat_seconds=timeout,
-        curve_rows=tuple(rows for rows in _CURVE_ROWS if 8 * rows <= profile.rows),
+        curve_rows=tuple(rows for rows in _CURVE_ROWS if 4 * rows <= profile.rows),
         test_rows=sys.maxsize,
         scoring_seconds=timeout / 2,
     )

@@ -16,30 +16,12 @@ VOCABULARY = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_t
 _GRAMMAR = {"FUNCTION", "STOP", "COMMA", "COLON", "OPEN", "CLOSE", "SLASH", "DASH", "TIMES", "BREAK", "NEG"}
 _GRAMMAR |= {"EACH", "HAVE", "INSTEAD_OF", "BE", "and", "with", "vs", "plus"}
 # A word with none of these tags is also tagged NAME: it could be what the user calls a class.
-_TECHNICAL = {
-    "ROWS",
-    "FEATURES",
-    "CLASSES",
-    "ALGORITHM",
-    "LIBRARY",
-    "QUALITY",
-    "RAM",
-    "FIT",
-    "PREDICT",
-    "CPU",
-}
-_TECHNICAL |= {
-    "IMBALANCE",
-    "TYPE",
-    "HELD_OUT",
-    "FLAW",
-    "SPEED",
-    "LATENCY",
-    "REGRESSION",
-    "CLASSIFY",
-    "MACHINE",
-}
-_TECHNICAL |= {"ABOUT", "DATA", "TARGET", "CLUSTER", "MODEL", "MODEL_SIZE", "NOISE", "CORES"}
+_TECHNICAL = {"ROWS", "FEATURES", "CLASSES", "CORES", "DATA", "TARGET", "TYPE", "HELD_OUT", "FLAW", "NOISE"}
+_TECHNICAL |= {"ALGORITHM", "LIBRARY", "CLUSTER", "MODEL", "MODEL_SIZE", "MACHINE", "REGRESSION", "CLASSIFY"}
+_TECHNICAL |= {"QUALITY", "RAM", "FIT", "PREDICT", "CPU", "SPEED", "LATENCY", "IMBALANCE", "ABOUT"}
+_TECHNICAL |= {"UNMEASURED", "GPU"}
+# The "s" of these is a verb's: "50 takes" counts nothing.
+_VERBS = {"SPENT", "LIMIT", "KEPT", "CUT_OFF", "REMOVE", "ADD", "OPTIONAL", "DETECT"}
 
 
 class Token(NamedTuple):
@@ -121,7 +103,10 @@ def _lexicon() -> dict[str, Token]:
             )
     for phrase, own in tags.items():
         if own.isdisjoint(_GRAMMAR):
-            own |= {"MOD", "PLURAL"} if looks_plural(phrase) or "ENTITY" in own else {"MOD"}
+            is_plural = "ENTITY" in own or (
+                looks_plural(phrase) and ("REQUEST" in own or own.isdisjoint(_VERBS))
+            )
+            own |= {"MOD", "PLURAL"} if is_plural else {"MOD"}
             if own.isdisjoint(_TECHNICAL) or "LABEL" in own:
                 own.add("NAME")
     return {phrase: _token(phrase, *own) for phrase, own in tags.items()}

@@ -9,11 +9,13 @@ fixed reach, so reading takes time linear in the message.
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from recommender.chat.language.lexicon import SYMBOLS, Token
 from recommender.chat.language.tokens import tokenize
 
 REACH = 16  # tokens
+_LONGEST_STRETCH = 4 * REACH
 CLAUSE = "STOP|COMMA|BREAK"
 SENTENCE = "STOP"
 _TERM = re.compile(r"\(\?<?[=!]|\(\?P<\w+>|(!?)([A-Za-z]\w*(?:\|[A-Za-z]\w*)*)|~(\d+)|\s+")
@@ -51,6 +53,7 @@ class Text:
         self._symbols = "".join([token.symbol for token in self.tokens])
         self.tags: frozenset[str] = frozenset().union(*[token.tags for token in self.tokens])
         self.used: set[int] = set()  # tokens that a rule has accounted for
+        self._searched: dict[str, re.Match[str] | None] = {}
 
     def __getitem__(self, at: int) -> Token:
         return self.tokens[at]
@@ -72,9 +75,11 @@ class Text:
         return compiled(pattern).finditer(self._symbols)
 
     def has(self, pattern: str, span: range | None = None) -> re.Match[str] | None:
-        if span is None:
-            return compiled(pattern).search(self._symbols)
-        return compiled(pattern).search(self._symbols, span.start, span.stop)
+        if span is not None:
+            return compiled(pattern).search(self._symbols, span.start, span.stop)
+        if pattern not in self._searched:  # rules ask this inside loops
+            self._searched[pattern] = compiled(pattern).search(self._symbols)
+        return self._searched[pattern]
 
     def after(self, at: int, pattern: str) -> re.Match[str] | None:
         """A match that starts right after this token."""
@@ -101,9 +106,14 @@ class Text:
         return self.tokens[min(found, key=lambda other: abs(other - at))].tags if found else frozenset()
 
     def split(self, bounds: str, span: range | None = None) -> list[range]:
+        """The stretches between the bounds. One that runs on and on is cut, so that each is cheap to read."""
         span = range(len(self)) if span is None else span
         cuts = [span.start - 1, *self.where(bounds, span), span.stop]
-        return [range(cut + 1, end) for cut, end in zip(cuts, cuts[1:], strict=False) if end > cut + 1]
+        return [
+            range(start, min(start + _LONGEST_STRETCH, end))
+            for cut, end in pairwise(cuts)
+            for start in range(cut + 1, end, _LONGEST_STRETCH)
+        ]
 
     def is_rejected(self, at: int) -> bool:
         """Whether this quantity is the one being corrected: "not 50k", "from 8 GB to 16"."""

@@ -31,6 +31,7 @@ _FIRST_ITEM = re.compile(r"(?:^|(?<=[:\n])) ?\(?1[.)] ")
 _LATER_ITEM = re.compile(r"(?:\n ?[2-9]\.|[\n ]\(?[2-9]\)|(?<=[a-z,]) [2-9]\.)(?= [a-z\d])")
 _REWRITES = [("’", "'"), ("–", "-"), ("<=", "<"), (">=", ">"), ("->", " to "), ("→", " to "), ("#1", "top")]
 _REWRITES += [("shape[0]", "rows "), ("shape[1]", "features "), ("# of", "number of")]
+_REWRITES += [("ternary", "3 class"), ("a-z", "1-26")]
 
 
 def _words(message: str) -> list[str]:

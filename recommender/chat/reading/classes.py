@@ -46,10 +46,12 @@ def read_class_count(text: Text) -> int | None:
                 text.used.update(numbers)
                 return 2
     for match in text.find(
-        f"""(TARGET|CLASSES|KIND BE|COLON|OPEN|either{{1,2}} | CLASSIFY|ESTIMATE ~4 as|into|OPEN|COLON either?)
-        (?P<names>{_LIST})"""
+        f"""(TARGET|CLASSES|KIND BE|COLON|OPEN|either{{1,2}} | CLASSIFY|ESTIMATE ~4 as|into|OPEN|COLON either?
+        | (?P<loose>BE|ESTIMATE|CLASSIFY|DETECT (the|a|an MOD)? either?)) (?P<names>{_LIST})"""
     ):
         names = range(*match.span("names"))
+        if match["loose"] and not (text.has("or", names) and text.has("LABEL", names)):
+            continue
         count = len(text.split("COMMA|SLASH|vs|or|and", names))
         if count > 2 or (
             count == 2 and (text.has("SLASH|vs|or", names) or len(text.where("LABEL", names)) == 2)
@@ -70,6 +72,19 @@ def read_class_count(text: Text) -> int | None:
     return 2 if binary else None
 
 
+def read_odds(text: Text) -> Balance | None:
+    """From one class set against the other: "200 legit for every fraud", "19 times as many negatives"."""
+    odds = text.has(
+        """NUM LABEL MOD? EACH LABEL | EACH LABEL MOD? COMMA? there|we|i BE|HAVE|DETECT ABOUT? NUM MOD? LABEL
+        | FACTOR (as many | more) LABEL MOD? as|than | LABEL MOD? BE ABOUT? FACTOR (as|more WORD | RAREST) as|than"""
+    )
+    if not odds:
+        return None
+    [at] = text.where("NUM|FACTOR", range(*odds.span()))
+    text.used.add(at)
+    return Balance(2, 1 / (text[at].value + 1))
+
+
 def read_tally(text: Text) -> Balance | None:
     """From the rows of each class: a pasted value_counts(), "45,000 negatives and 5,000 positives"."""
     numbers = _pasted_counts(text) or _labelled_counts(text)
@@ -78,14 +93,14 @@ def read_tally(text: Text) -> Balance | None:
         return None
     text.used.update(numbers)
     if len(sizes) == 1:
-        return Balance(rare_rows=int(sizes[0]), of_rarest=bool(text.has("RAREST", text.around(numbers[0]))))
+        return Balance(rare_rows=int(sizes[0]), of_rarest=bool(text.has("RAREST|SMALL", text.around(numbers[0]))))
     total = sum(sizes)
     is_shares = total < 1.01 or (total == 100 and bool(text.has("NUM ROWS")))
     return Balance(len(sizes), min(sizes) / total, None if is_shares else int(total))
 
 
 def _pasted_counts(text: Text) -> list[int]:
-    entry = "CLASSES? (NUM | (?!ROWS|FEATURES|CLASSES|CORES|HELD_OUT|FIT|TYPE) MOD|no|other{1,2}) COLON|HAVE|BE? NUM ROWS?"
+    entry = "CLASSES? (NUM | (?!ROWS|FEATURES|CLASSES|CORES|HELD_OUT|FIT|TYPE) MOD|no|other|a{1,2}) COLON|HAVE|BE? NUM ROWS?"
     for match in text.find(
         f"(?<=STOP|OPEN|COLON|COMMA) ({entry} (COMMA|STOP|CLOSE|and{{1,2}} | $)){{2,40}} | ^({entry} (COMMA|STOP|and{{1,2}} | $)){{2,40}}"
     ):
@@ -131,7 +146,8 @@ def _labelled_counts(text: Text) -> list[int]:
             (?!MOD? FEATURES|CLASSES|KIND|LEVELS|MEASURED) | {counted} BE? in|of|for|from? the? (RAREST | (?<!NUM) CLASSES NUM|WORD|a)""",
         )
         if labelled or text.before(
-            at, "RAREST|LABEL CLASSES|NUM? (?<=RAREST|CLASSES) HAVE|BE|COLON ABOUT{0,2}"
+            at, """RAREST|LABEL CLASSES|NUM? (?<=RAREST|CLASSES) HAVE|BE|COLON|with ABOUT{0,2}
+            | CLASSES COMMA|and|OPEN|STOP|but{1,2} the? (?=SUPERLATIVE) SMALL NUM? HAVE|BE ABOUT{0,2}"""
         ):
             paired = text.before(at, "NUM ROWS|ENTITY|WORD? and|vs|COMMA")
             if paired and not numbers and text[labelled.end() - 1 if labelled else at].text == "controls":
@@ -174,9 +190,6 @@ def read_share(text: Text) -> Balance | None:
 
 
 def _ratio(text: Text) -> Balance | None:
-    if each := text.has("NUM LABEL MOD? EACH LABEL"):
-        text.used.add(each.start())
-        return Balance(2, 1 / (text[each.start()].value + 1))
     for match in text.find(
         """NUM MOD{0,2} (?P<whole>in | out of) (every|EACH|ABOUT)? NUM | NUM MOD{0,2} (?P<each>EACH|to) ABOUT? NUM
         | NUM (COLON|SLASH|DASH|vs NUM){1,9} SHARE? | NUM (COLON|SLASH|DASH NUM){0,9} COLON|SLASH|DASH SHARE"""
@@ -202,9 +215,16 @@ def _ratio(text: Text) -> Balance | None:
             range(max(0, first - 4), first + 1),
         ):
             cue = frozenset(["IMBALANCE"])
+        per_thousand = (
+            match["each"]
+            and parts[1] in (100, 1000, 10_000, 100_000)
+            and "EACH" in text[match.start("each")].tags
+            and not text.after(numbers[1], "LABEL")
+            and text.has(_ABOUT_CLASSES, text.around(first, SENTENCE))
+        )
         if (
-            match["whole"]
-            and parts[0] < min(parts[1], 10)
+            (match["whole"] or per_thousand)
+            and parts[0] < (parts[1] if per_thousand else min(parts[1], 10))
             and not (cue & {"FLAW", "FEATURES"} and text.has("FLAW|FEATURES", text.around(first)))
         ):
             text.used.update(numbers)
@@ -228,6 +248,12 @@ def _is_class_share(text: Text, at: int) -> bool:
     cue = text.nearest(at, f"{_ABOUT_CLASSES}|{_NOT_A_SHARE}", clause)
     if cue:
         return cue.isdisjoint(_NOT_A_SHARE.split("|")) and not text.has("QUALITY", clause)
+    if text.after(at, "of the|my|our|all? ROWS|ENTITY|them BE"):
+        return True
+    if text.before(at, "^ (CORRECTION|ABOUT|COMMA|BE|no|and|it|thats|WORD){0,6}") and text.after(
+        at, "(or so)? STOP? $"
+    ):
+        return text[at].text[0].isdecimal()  # an answer or a correction; "half" is said of the rows
     if text.has("ALGORITHM|MODEL|LIMIT|CORRECTION", clause):
         return False
     stated_of_rows = text.after(at, "(of the|my|our|all? PLURAL|them|which|DATA)? BE|HAVE|NEG? a|an? WORD")

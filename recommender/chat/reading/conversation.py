@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recommender.chat.language.text import Text
 from recommender.chat.reading import priorities
-from recommender.chat.reading.classes import Balance, read_class_count, read_share, read_tally
+from recommender.chat.reading.classes import Balance, read_class_count, read_odds, read_share, read_tally
 from recommender.chat.reading.facts import Facts
 from recommender.chat.reading.followups import read_bare_numbers, read_relative
 from recommender.chat.reading.limits import lifted_limits, read_limits
@@ -15,11 +15,15 @@ from recommender.chat.reading.shape import read_shape
 from recommender.chat.reading.tools import read_tools
 from recommender.metrics import METRICS, QUALITY_METRICS
 
+_DATA_TALK = {"ROWS", "FEATURES", "CLASSES", "ENTITY", "MEASURED", "KIND", "LABEL", "TARGET", "BINARY", "DATA"}
+_DATA_TALK |= {"CLASSIFY", "PREDICT", "DETECT", "FIT", "MODEL", "ALGORITHM", "LIBRARY", "EACH"}
+
 
 class Turn(NamedTuple):
     text: Text
     before: Facts
     facts: Facts
+    guessed: list[str]  # the counts and limits that a number with no noun was taken to correct
 
 
 def read_conversation(messages: Iterable[str], start: Facts | None = None) -> list[Turn]:
@@ -27,38 +31,52 @@ def read_conversation(messages: Iterable[str], start: Facts | None = None) -> li
     facts = start or Facts()
     for message in messages:
         text = Text(message)
-        starts_over = "RESET" in text.tags and not text.has("same|still")
-        before, facts = facts, Facts() if starts_over else facts.copy()
-        _read(text, facts)
-        turns.append(Turn(text, before, facts))
+        before, facts = facts, facts.copy()
+        if "RESET" in text.tags and not text.has("same|still"):
+            facts = Facts()
+        facts.on_topic |= bool(turns or start) or not text.tags.isdisjoint(_DATA_TALK)
+        guessed = _read(text, facts)
+        if "UNDO" in text.tags and facts == before:
+            facts = _before_last_change(turns) or facts
+        turns.append(Turn(text, before, facts, guessed))
     return turns
 
 
-def _read(text: Text, facts: Facts) -> None:
+def _before_last_change(turns: list[Turn]) -> Facts | None:
+    changed = (turn.before for turn in reversed(turns) if turn.before != turn.facts)
+    earlier = next(changed, None)
+    return earlier.copy() if earlier and not earlier.missing else None
+
+
+def _read(text: Text, facts: Facts) -> list[str]:
+    """Adds what the message states, and returns what it had to guess."""
     for metric in lifted_limits(text, facts):
         facts.limits.pop(metric, None)
     limits = read_limits(text, facts) if "QUANTITY" in text.tags else {}
+    levels = priorities.read_priorities(text)
     counts = _read_data(text, facts)
     facts.out_of_scope = read_scope(text, counts, facts.out_of_scope)
     leaning: dict[str, float] = {}
     if "NUM" in text.tags:
         leaning = read_bare_numbers(text, facts, counts)
+    guessed = [name for name in leaning if name in facts.counts or name in facts.limits]
     _store(facts, counts | limits | leaning)
     if "FACTOR" in text.tags or "SHARE" in text.tags:
         _read_relative(text, facts, counts | limits)
     if facts.rows_per_class and "classes" in facts.counts and "rows" not in leaning:
         facts.counts["rows"] = facts.rows_per_class * facts.counts["classes"]
-    _update_priorities(facts, priorities.read_priorities(text))
+    _update_priorities(facts, levels, adds=bool(text.has("also|too")))
     read_tools(text, facts)
     for at in text.where("MEASURE") if "MEASURE" in text.tags else ():
         if not text.before(at, "NEG|INSTEAD_OF|than ~2"):
             facts.quality_metric = next(name for name in QUALITY_METRICS if name in text[at].tags)
     if "SPARSE" in text.tags:
         facts.sparse = not text.has("NEG SPARSE")
+    return guessed
 
 
 def _read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> None:
-    for name, value in read_relative(text, facts).items():
+    for name, value in read_relative(text, facts, stated).items():
         # In "double it to 200k rows" the count is already the result.
         if name not in stated or (
             text.has("KEPT ~2 SHARE") and not text.has("SHARE ~5 OPEN|COMMA? ~2 NUM ROWS")
@@ -80,8 +98,10 @@ def _store(facts: Facts, values: Mapping[str, float]) -> None:
 def _read_data(text: Text, facts: Facts) -> dict[str, int]:
     """The counts that the message states. Also notes how unequal the classes are."""
     has_numbers = "NUM" in text.tags
-    tally = read_tally(text) if has_numbers else None
+    tally = (read_odds(text) if "LABEL" in text.tags else None) or (read_tally(text) if has_numbers else None)
     named_classes = read_class_count(text)
+    if facts.counts.get("classes", 2) > 2 and not text.has("BINARY|CORRECTION|CLASSES|TARGET|KEPT|SOLE"):
+        named_classes = None  # "frozen or crashed?" does not undo a count that was given
     balance = tally or (read_share(text) if "QUANTITY" in text.tags else None) or Balance()
     counts = read_shape(text, find_mentions(text), facts, balance.rows) if has_numbers else {}
     if "MANY_CLASSES" in text.tags and not text.has("NEG a? MANY_CLASSES"):
@@ -115,9 +135,12 @@ def _read_data(text: Text, facts: Facts) -> dict[str, int]:
     return counts
 
 
-def _update_priorities(facts: Facts, levels: dict[str, float]) -> None:
-    leading = max(levels.values(), default=0)
-    for name, level in facts.priorities.items():
-        if leading >= priorities.TOP:
-            facts.priorities[name] = min(level, priorities.CARED)
+def _update_priorities(facts: Facts, levels: dict[str, float], adds: bool) -> None:
+    """A new leader sends the old one back to its usual weight, unless it is named as well as that one."""
+    if max(levels.values(), default=0) >= priorities.TOP:
+        facts.priorities = {
+            name: min(level, priorities.CARED)
+            for name, level in facts.priorities.items()
+            if adds or level <= priorities.LESSER
+        }
     facts.priorities |= levels

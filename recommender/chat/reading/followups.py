@@ -1,6 +1,7 @@
 """Numbers that lean on earlier turns: "32", "sorry, 5 million", "half the rows", "twice the RAM"."""
 
 import math
+from collections.abc import Mapping
 
 from recommender.chat.language.text import Text
 from recommender.chat.reading.facts import Facts
@@ -21,7 +22,7 @@ _UNITS = {"memory_mb": 1024, "fit_seconds": 60, "latency_ms": 1}  # that a bare 
 _SHORT = 14  # tokens; a longer message has other uses for a number
 
 
-def read_relative(text: Text, facts: Facts) -> dict[str, float]:
+def read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> dict[str, float]:
     """Counts and limits that are given as multiples of what they were."""
     known = facts.counts | facts.limits
     changed = {}
@@ -35,6 +36,8 @@ def read_relative(text: Text, facts: Facts) -> dict[str, float]:
         name = next((name for tag, name in _SCALABLE.items() if tag in noun), None)
         if name is None and len(text) < _SHORT:
             own = [facts.nouns[text[other].text] for other in clause if text[other].text in facts.nouns]
+            if not own and (stated or text.has("AMOUNT", clause)) and not text.has("KEPT", clause):
+                continue
             name = own[0] if own else facts.latest[0] if len(facts.latest) == 1 else "rows"
         if (
             name not in known
@@ -52,7 +55,8 @@ def read_relative(text: Text, facts: Facts) -> dict[str, float]:
         elif text.after(at, "ADD") or text.before(at, "ADD|by"):
             factor += 1
         text.used.add(at)
-        changed[name] = known[name] * factor
+        both = text.after(at, "both | the? ROWS|FEATURES and the? ROWS|FEATURES") and not facts.missing
+        changed |= {each: known[each] * factor for each in (("rows", "features") if both else (name,))}
     return changed
 
 
@@ -67,7 +71,7 @@ def read_bare_numbers(text: Text, facts: Facts, stated: dict[str, int]) -> dict[
         and not text.before(at, "NOISE|LIBRARY|WORD COLON | NOISE|LIBRARY|TOP")
         and not text.after(at, "PLURAL|NOISE|MACHINE|COLON|SLASH | DASH|to|or|and QUANTITY (?!STOP|$)")
     ]
-    if not bare or len(bare) > 3:
+    if not bare or len(bare) > 3 or (not facts.counts and not stated and text.after(bare[-1], "WORD")):
         return {}
     missing = [name for name in facts.missing if name not in stated]
     plain = len(text.where("WORD")) < 4 and len(text) < 2 * _SHORT
@@ -120,10 +124,13 @@ def _correction(text: Text, value: float, wrong: list[float], facts: Facts) -> d
     named = named or [name for tag, name in _SCALABLE.items() if tag in text.tags and name in known][:1]
 
     def distance(name: str) -> float:
-        recent = 1.5 if facts.latest == [name] else 0
-        return (
-            abs(math.log(value / max(known[name], 0.001))) - recent + (name not in ("rows", "features")) / 2
-        )
+        if facts.latest == [name]:
+            likelier = 1.5
+        elif name in facts.limits:
+            likelier = 0.5 if name in facts.latest else -0.5
+        else:
+            likelier = 0 if name in ("rows", "features") else -0.5
+        return abs(math.log(value / max(known[name], 0.001))) - likelier
 
     name = min(named or known, key=distance)
     return {name: value * _UNITS.get(name, 1)}

@@ -72,8 +72,9 @@ def _with_borrowed_units(text: Text) -> list[tuple[int, str, float]]:
     """The unit carries over: "it ate 30 GB and I only have 16", "it took 40 minutes; I need it under 5"."""
     found = []
     for match in text.find(
-        """SIZE !QUANTITY{0,12} HAVE|LIMIT|SOLE NUM (?=STOP|COMMA|LIMIT|BREAK | $)
-        | TIME !QUANTITY{0,12} (LIMIT | (?=KEPT) MOD) NUM (?=STOP|COMMA|LIMIT|BREAK | $)"""
+        """SIZE !QUANTITY{0,12} (HAVE|LIMIT|SOLE|KEPT (it|the MODEL? | me|us)? ABOUT? NUM (?=STOP|COMMA|LIMIT|BREAK|for | $)
+            | NUM (?=(of it|that|those|them)? BE ABOUT? LIMIT|KEPT))
+        | TIME !QUANTITY{0,12} (LIMIT | (?=KEPT) MOD | NEG ~4 BEYOND) NUM (?=STOP|COMMA|LIMIT|BREAK|CALENDAR | $)"""
     ):
         lender, at = text[match.start()], match.end() - 1
         if at not in text.used and 0 < text[at].value <= 1024:
@@ -118,6 +119,16 @@ def _rates(text: Text) -> list[tuple[int, str, float]]:
     return found
 
 
+def _mood(text: Text, at: int, clause: range) -> frozenset[str]:
+    """Whether the words before a quantity make it a wish (LIMIT) or a report (SPENT)."""
+    lead = range(clause.start, at)
+    if text.before(at, "BEYOND ABOUT?") and (
+        text.has("NEG|if|ANYTHING", lead) or (text.after(at, "!STOP{0,8} CUT_OFF") and not text.has("SPENT", lead))
+    ):
+        return frozenset(["LIMIT"])  # "don't go over 2 GB", "if it takes more than 5 minutes"
+    return text.nearest(at, "LIMIT|SPENT", lead)
+
+
 def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
     seconds = text[at].value
     clause, sentence = text.around(at), text.around(at, SENTENCE)
@@ -128,7 +139,9 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         "ago | of (?!FIT|CPU|SPEED|FINISH|LATENCY|PREDICT) | (?!every) CALENDAR (?!FIT|PREDICT) | ROWS|MEASURED|LABEL|ENTITY",
     ):
         return None
-    mood = text.nearest(at, "LIMIT|SPENT", range(clause.start, at)) or text.nearest(at, "LIMIT|SPENT", clause)
+    if text.before(at, "ROWS|ENTITY BE a|an") or text.after(at, "MOD of (?!FIT|CPU|SPEED|FINISH|TIME)"):
+        return None  # "each row is a 5-second window"
+    mood = _mood(text, at, clause) or text.nearest(at, "LIMIT|SPENT", clause)
     if _already_happened(text, at, mood, clause):
         return None
     per_row = text.after(at, "LIMIT{0,2} EACH|SLASH|for a|NUM? WORD? ROWS|PREDICT|REQUEST|WORD")
@@ -155,7 +168,7 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         return ("fit_seconds", seconds) if mood or alone or follows or text.before(at, "in ABOUT?") else None
     if activity & {"PREDICT", "LATENCY"}:
         return ("latency_ms", seconds * 1000) if seconds <= _SLOWEST_LATENCY else None
-    if text.has("LABEL|whether|TARGET|who", range(clause.start, at)):
+    if text.has("LABEL|whether|TARGET|who | will|BE|did the|a|an|this|each (?!MODEL|FINISH|FIT|LIMIT) REQUEST|WORD", range(clause.start, at)):
         return None
     if text.has("FINISH|SPEED", clause) and (mood or text.has("HAVE|in", clause)):
         return "fit_seconds", seconds
@@ -172,14 +185,14 @@ def _already_happened(text: Text, at: int, mood: frozenset[str], clause: range) 
         )
     if not mood:
         return bool(text.before(at, "for ABOUT? | ALGORITHM ~4"))
-    return bool(text.before(at, "(?<!that|it) SPENT LIMIT")) and not text.has("WISH|if", clause)
+    return bool(text.before(at, "(?<!that|it) SPENT LIMIT")) and not text.has("WISH|if|NEG|ANYTHING", clause)
 
 
 def _size_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
     owners = "RAM|MACHINE|STORAGE|FILE|MODEL|MODEL_SIZE"
     clause = text.around(at)
     lead = range(clause.start, at)
-    mood = text.nearest(at, "LIMIT|SPENT", lead) or text.nearest(at, "LIMIT", clause)
+    mood = _mood(text, at, clause) or text.nearest(at, "LIMIT", clause)
     if "SPENT" in mood and not text.before(at, "my|our|the|of"):
         return None
     if text.after(at, "of? RAM? EACH") and text.has("NOISE|CLUSTER|LIBRARY", text.around(at, SENTENCE)):

@@ -13,6 +13,8 @@ _HEAD = f"""(of the|my|our|those|these)? (more|less|other|ABOUT | or so)? (
     (!PLURAL|FUNCTION|QUANTITY|STOP|COMMA|COLON|OPEN|CLOSE|SLASH|NEG|EACH|HAVE|DATA|TARGET){{0,3}}? (?P<role>{_ROLE})
   | (?!{_ROLE}) MOD (and|or|SLASH (?!{_ROLE}) MOD)? (?P<late>{_ROLE})
   | MOD{{0,3}}? (?P<noun>PLURAL|NOISE) )"""
+_CHOSEN_FROM = "(to|into|as|with NUM | which) of the? ABOUT?"
+_ENDS_CLAUSE = "(or so | ABOUT | in ABOUT)? (STOP|COMMA|BREAK|CLOSE|EACH | $)"
 _LABEL_FIRST = f"""(?P<role>{_ROLE}) (COUNT)? (in|of the|my|our? DATA)? (?P<link>BE|COLON|of|to|KEPT|at|DASH|OPEN)?
     (?P<hedge>ABOUT|KEPT|to){{0,2}}"""
 
@@ -25,17 +27,21 @@ class Mention:
     head: int  # the noun's position, or the number's if it has none
     strength: float = 0.0  # of two counts of the same thing, the stronger is meant
     change: int = 0  # 1 for "10 more", -1 for "drop 10"
+    in_passing: bool = False  # of another run or of rows to score, so it corrects nothing
 
 
 def find_mentions(text: Text) -> list[Mention]:
     mentions = _shapes(text)
+    lenders = list(mentions)  # a count that is itself set aside can still lend its noun
     heads: set[int] = set()
     for at in text.unused("NUM"):
         if not text[at].value.is_integer():
             continue
-        if not (mention := _attach(text, at, heads) or _without_its_noun(text, at, mentions[-3:])):
+        mention = _attach(text, at, heads) or _with_distant_noun(text, at, heads)
+        if not (mention := mention or _without_its_noun(text, at, lenders[-3:])):
             continue
         heads.add(mention.head)
+        lenders.append(mention)
         if _is_aside(text, mention):
             text.used.add(at)
         else:
@@ -97,6 +103,8 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         return Mention(at, value, "features", at + 1)
     if text.after(at, "CPU"):
         return Mention(at, value, "cores", at + 1)
+    if noun and "NOISE" in text[noun.end() - 1].tags and text.before(at, _CHOSEN_FROM):
+        return Mention(at, value, "classes", at, -1.5)  # "routed to one of 23 teams"
     if noun:
         return Mention(at, value, None, noun.end() - 1)
     if text.before(at, "TARGET ~2 HAVE|BE|COLON|SPENT ABOUT?") and text.after(
@@ -110,9 +118,29 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
     if value >= 50 and (
         text.before(at, "(DATA|FIT BE|COLON|of|HAVE? | out of) ABOUT{0,2}")
         or text.after(at, "FIT|DATA | (?=KEPT) FIT")
+        or (text.after(at, "BAD") and text[at + 1].text == "long")
     ):
         return Mention(at, value, "rows", at, -0.5)
     return None
+
+
+def _with_distant_noun(text: Text, at: int, heads: set[int]) -> Mention | None:
+    """A count that ends a remark on a noun which has no count yet: "as for features, we are at 110"."""
+    if text[at].value < 2 or not text.after(at, _ENDS_CLAUSE):
+        return None
+    if not text.before(at, "BE|HAVE|ABOUT|COLON|COMMA|QUESTION|at|to|COUNT|KEPT"):
+        return None
+    span = range(text.around(at, SENTENCE).start, at)
+    if text.before(at, f"{_ROLE} QUESTION ~4"):
+        span = range(max(0, at - 6), at)
+    nouns = [noun for noun in text.where(_ROLE, span) if noun not in heads]
+    if not nouns or text.has("QUALITY|NOISE|ALGORITHM|LIBRARY|TIME|SIZE", range(nouns[-1], at)):
+        return None
+    if text.before(nouns[-1], "QUANTITY of? the? MOD? | EACH") or "PLURAL" not in text[nouns[-1]].tags and not (
+        text.after(nouns[-1], "WORD|COUNT|BE|COLON")
+    ):
+        return None
+    return Mention(at, int(text[at].value), _role(text, nouns[-1]), nouns[-1], -0.75)
 
 
 def _without_its_noun(text: Text, at: int, earlier: list[Mention]) -> Mention | None:
@@ -122,12 +150,15 @@ def _without_its_noun(text: Text, at: int, earlier: list[Mention]) -> Mention | 
     if not named or value < 2 or text.after(at, "SLASH|COLON|DASH|MACHINE"):
         return None
     cued = text.before(
-        at, "KEPT|CORRECTION|SHRINK COMMA|it|them|that|to|the|TOP|SUPERLATIVE|ABOUT|a|HAVE|i|we|BE|me{0,4}"
+        at,
+        """KEPT|CORRECTION|SHRINK|REMOVE COMMA|it|them|that|to|the|TOP|SUPERLATIVE|ABOUT|a|HAVE|i|we|BE|me{0,4}
+        | from ABOUT? NUM MOD{1,2} down|up? to ABOUT?""",
     )
-    if not cued and not text.after(at, "BE|of|them{0,3} KEPT"):
+    usable = text.after(at, "(of them|those|these)? BE|HAVE{1,2} ABOUT? USABLE")
+    if not cued and not usable and not text.after(at, "BE|of|them{0,3} KEPT"):
         return None
     lender = min(named, key=lambda mention: abs(math.log(value / mention.value)) + (at - mention.at) / 8)
-    return Mention(at, value, lender.role, at)
+    return Mention(at, value, lender.role, at, float(bool(usable)))
 
 
 def _label_leads(text: Text, at: int, label: int, linked: bool) -> bool:
@@ -171,8 +202,13 @@ def _weigh(text: Text, mention: Mention) -> None:
         mention.strength += 1
     elif text.before(at, "FIT COLON? | after ~4 COMMA ~4"):
         mention.strength += 1
-    if text.has("TRIAL", clause):
+    if text.has("TRIAL|FUTURE", clause):
         mention.strength -= 2
+    mention.in_passing = bool(
+        text.before(at, "PREDICT on|for? a? ABOUT?") or (text.has("TRIAL", clause) and "CORRECTION" not in text.tags)
+    )
+    if mention.role == "cores" and text[mention.head].text == "threads":
+        mention.strength -= 0.5
     if text.before(at, "PREDICT on? ABOUT? | of which | of them|those|these COMMA? ABOUT?"):
         mention.strength -= 0.75
     if text.before(at, "!STOP{2} STOP|COMMA|DASH{0,3} ~1 CORRECTION COMMA? ~4"):

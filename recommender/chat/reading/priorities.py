@@ -15,7 +15,7 @@ _ASPECT = "|".join(sorted(_ASPECT_TAGS))
 _STANCES = frozenset(
     ["TOP", "SUPERLATIVE", "CARE", "GOOD", "SCARCE", "DISMISS", "TOLERATE", "LESSER", "NEXT"]
 )
-_STANCES |= {"OUTRANKS", "SACRIFICE", "EQUALLY", "WISH"}
+_STANCES |= {"OUTRANKS", "SACRIFICE", "EQUALLY", "WISH", "WEIGHT"}
 _QUESTION = "ASK_TIME|ASK_MEMORY|ASK_SIZE|ASK_QUALITY|ASK_TRUST|why"
 
 
@@ -30,7 +30,9 @@ def read_priorities(text: Text) -> dict[str, float]:
     """Levels by weight name, for the aspects on which this message takes a stance."""
     if text.tags.isdisjoint(_ASPECT_TAGS) or text.tags.isdisjoint(_STANCES):
         return {}
-    levels: dict[str, float] = {}
+    levels = _weights_in_figures(text) if "WEIGHT" in text.tags else {}
+    if levels:
+        return levels
     lead_in = None  # of a heading such as "Priorities:" on a line of its own
     spoken_of: list[str] = []
     for sentence in text.split("STOP"):
@@ -43,9 +45,7 @@ def read_priorities(text: Text) -> dict[str, float]:
         for phrase in phrases:
             if phrase.aspects:
                 spoken_of = phrase.aspects
-            elif phrase.level is not None and text.after(
-                phrase.span.start - 1, "(thats | that|it|this|which BE|CARE) (?!a|an)"
-            ):
+            elif phrase.level is not None and _refers_back(text, phrase.span):
                 phrase.aspects = spoken_of  # "CPU is what we pay for, so that's the priority"
         spoken_of = spoken_of if any(phrase.aspects for phrase in phrases) else []
         lead_in = phrases[-1].level if phrases and not phrases[-1].aspects and len(sentence) < 8 else None
@@ -60,6 +60,30 @@ def read_priorities(text: Text) -> dict[str, float]:
         if one in levels:
             levels.setdefault(other, min(levels[one] / 2, 1.0))
     return levels
+
+
+def _refers_back(text: Text, span: range) -> bool:
+    """Whether a stance is on the aspect named just before: "so ignore that", "Training time? Don't care."."""
+    return bool(
+        text.after(span.start - 1, "(thats | that|it|this|which NEG? BE|CARE) (?!a|an (?!CARE|TOP))")
+        or text.has("DISMISS|TOP|CARE about|for|on? that|it $", span)
+        or (text.before(span.start, f"{_ASPECT} QUESTION|COMMA") and not text.has("WORD|NUM|ROWS|DATA|MODEL", span))
+    )
+
+
+def _weights_in_figures(text: Text) -> dict[str, float]:
+    """Weights such as "accuracy 3, training time 1" or "70% accuracy, 30% speed"."""
+    figures = {}
+    for span in text.split("STOP|COMMA|BREAK"):
+        numbers = text.where("NUM|SHARE", span)
+        if len(numbers) == 1 and not text.has("ROWS|FEATURES|CLASSES|CORES", span):
+            words = range(span.start, numbers[0]) if numbers[0] == span[-1] else range(numbers[0] + 1, span.stop)
+            figures |= dict.fromkeys(_aspects(text, words, after_a_figure=True), numbers[0])
+    most = max((text[at].value for at in figures.values()), default=0)
+    if len(set(figures.values())) < 2 or not most:
+        return {}
+    text.used.update(figures.values())
+    return {aspect: TOP * text[at].value / most for aspect, at in figures.items()}
 
 
 def _phrases(text: Text, span: range) -> list[_Phrase]:
@@ -83,7 +107,7 @@ def _phrases(text: Text, span: range) -> list[_Phrase]:
         if (
             winners
             and (losers or text.has("else|TOP|all|rest", range(pivot, span.stop)))
-            and not text.has("QUANTITY", right)
+            and not text.has("TIME|SIZE|SHARE | NUM PLURAL", right)
         ):
             if text.has("less|LESSER", left) or text[pivot].text == "less than":
                 winners, losers = losers, winners
@@ -96,11 +120,11 @@ def _phrases(text: Text, span: range) -> list[_Phrase]:
     return [_Phrase(span, _aspects(text, span), _stance(text, span))]
 
 
-def _aspects(text: Text, span: range) -> list[str]:
+def _aspects(text: Text, span: range, after_a_figure: bool = False) -> list[str]:
     aspects = []
     for at in text.where(_ASPECT, span):
         tags = text[at].tags
-        if text.before(at, "QUANTITY of?") and "NUM" not in text[at - 1].tags:
+        if not after_a_figure and text.before(at, "QUANTITY of?") and "NUM" not in text[at - 1].tags:
             continue  # "8 GB of RAM" is a limit
         if named := [aspect for tag, aspect in _ASPECTS.items() if tag in tags]:
             if named[0] != "disk" or not text.has("MODEL|MODEL_SIZE", span):
@@ -134,7 +158,7 @@ def _speeds(text: Text, at: int, span: range) -> list[str]:
         return []
     if text.has("FIT or|SLASH|nor PREDICT | PREDICT or|SLASH|nor FIT", span):
         return ["fit_time", "predict_time"]
-    activity = text.nearest(at, "FIT|PREDICT", span)
+    activity = text[at].tags & {"FIT", "PREDICT"} or text.nearest(at, "FIT|PREDICT", span)
     if (
         not activity
         and text.before(span.start, "FIT|PREDICT !STOP{0,5}")
@@ -152,7 +176,11 @@ def _stance(text: Text, span: range) -> float | None:
     negated = text.has("NEG", span)
     if text.has("LESSER", span) and not text.has("TOP|DISMISS", span):
         return LESSER
-    if text.has("DISMISS", span):
+    if text.has("not that ~4 NEG", span):
+        return None
+    if text.has(f"NEG|ANYTHING ~2 CARE ~3 except|EXCLUDE ~3 {_ASPECT}", span):
+        return SOLE
+    if text.has("DISMISS", span) and not text.has("DISMISS BE|HAVE|FIT|PREDICT|SPENT|FINISH ~2 SUPERLATIVE|TOP", span):
         if text.has("CONSTRAINT", span) and not text.has("CARE", span):
             return None  # lifts a limit
         return CARED if text.has("NEG DISMISS", span) else IGNORED
@@ -172,7 +200,7 @@ def _stance(text: Text, span: range) -> float | None:
         return SOLE
     if text.has(_QUESTION, span) and not text.has("CARE|TOP", span):
         return None
-    if text.has("TOP|ORDERED", span) or (
+    if text.has("TOP|ORDERED | CARE ~1 more | more CARE", span) or (
         text.has("SUPERLATIVE", span) and not _best_is_the_model(text, span)
     ):
         return TOP

@@ -23,10 +23,13 @@ def read_scope(text: Text, stated: dict[str, int], earlier: str | None) -> str |
         ):
             return task
     amount = text.has(
-        "ESTIMATE (the|a|an|their|its|WORD|BE|CALENDAR|of){0,4} AMOUNT (?!LEVELS|KIND|CLASSES|WORD)"
+        """(ESTIMATE | TARGET BE|COLON) (the|a|an|their|its|each|WORD|BE|CALENDAR|of|REQUEST){0,4} AMOUNT
+        (?!LEVELS|KIND|CLASSES|WORD|ROWS|FEATURES)"""
     )
     if amount and not classifies:
         return "REGRESSION"
+    if text.has("NUM|BE|of MOD? UNLABELLED | UNLABELLED DATA") and not classifies and not text.has("USABLE|LABEL|TARGET"):
+        return "CLUSTERING"
     if earlier in ("IMAGES", "TEXT"):
         return None if tabular or "EXTRACTED" in text.tags else earlier
     return None if classifies else earlier

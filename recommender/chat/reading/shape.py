@@ -15,11 +15,16 @@ def read_shape(text: Text, mentions: list[Mention], facts: Facts, tallied_rows: 
             mention.role = _class_role(text, mention) or facts.nouns.get(text[mention.head].text)
             mention.strength -= 1.5
     per_class = _take_rows_per_class(text, mentions)
-    _name_domain_nouns(text, mentions, facts, has_rows=bool(per_class or tallied_rows))
+    if "EACH" in text.tags and not per_class:
+        _multiply_groups(text, mentions)
+    if facts.on_topic:
+        _name_domain_nouns(text, mentions, facts, has_rows=bool(per_class or tallied_rows))
     stated = {}
     for role in ("rows", "features", "classes", "cores"):
         if own := [mention for mention in mentions if mention.role == role]:
             text.used.update(mention.at for mention in own)
+            if role in facts.counts and all(mention.in_passing for mention in own):
+                continue
             if (count := _settle(text, own, facts.counts.get(role))) is not None:
                 stated[role] = count
     if per_class or "rows" in stated:
@@ -54,16 +59,17 @@ def _class_role(text: Text, mention: Mention) -> str | None:
 
 
 def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
-    class_nouns = {text[mention.head].text for mention in mentions if mention.role == "classes"}
+    class_stems = {text[mention.head].text[:4] for mention in mentions if mention.role == "classes"}
+    mention_at = {mention.at: mention for mention in mentions}
     for at in text.unused("NUM") if "EACH" in text.tags else ():
-        mention = next((mention for mention in mentions if mention.at == at), None)
+        mention = mention_at.get(at)
         if mention and (mention.role not in ("rows", None) or "MEASURED" in text[mention.head].tags):
             continue
         each = text.after(mention.head if mention else at, "EACH|SLASH (of the NUM)? (?P<noun>MOD)?")
         if each and each["noun"]:
             noun = text[each.end() - 1]
             is_class = noun.tags & {"CLASSES", "TARGET", "KIND"} or noun.text in ("category", "group")
-            is_class = is_class or any(name.startswith(noun.text[:-1]) for name in class_nouns)
+            is_class = is_class or noun.text[:4] in class_stems
         else:
             is_class = text.before(at, "CLASSES|KIND COMMA|OPEN|COLON? EACH? HAVE|of? ABOUT?") and (
                 each or text.before(at, "EACH HAVE|of? ABOUT?")
@@ -74,6 +80,33 @@ def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
                 mentions.remove(mention)
             return int(text[at].value)
     return None
+
+
+def _multiply_groups(text: Text, mentions: list[Mention]) -> None:
+    """Rows that come in equal groups, where no total is given: "3 files of 100k rows each"."""
+    group = text.has(
+        """(?P<groups>NUM) MOD{1,2} COMMA|OPEN? (of|HAVE? ABOUT? NUM MOD{1,2} EACH (?!MOD) | EACH of|HAVE ABOUT? NUM MOD)
+        | NUM MOD{1,2} EACH|SLASH (?P<period>UNIT) COMMA? for|over ABOUT? TIME"""
+    )
+    if not group:
+        return
+    span = range(*group.span())
+    count = text.where("NUM", span)[-1]
+    unit = text.has("NUM ROWS EACH MOD")  # "one row per visit"
+    is_rows = text.after(count, "MOD? ROWS") or (
+        unit and text[count + 1].text.startswith(text[unit.end() - 1].text)
+    )
+    others = [mention for mention in mentions if mention.at not in span]
+    if not is_rows or any(mention.role == "rows" for mention in others):
+        return
+    if group["period"]:
+        groups = text[span[-1]].value / text[group.start("period")].value
+    elif text.has("FEATURES|CLASSES|CORES", span):
+        return
+    else:
+        groups = text[span.start].value
+    text.used.update(span)
+    mentions[:] = [*others, Mention(count, round(groups * text[count].value), "rows", count + 1)]
 
 
 def _name_domain_nouns(text: Text, mentions: list[Mention], facts: Facts, has_rows: bool) -> None:
@@ -99,7 +132,6 @@ def _name_domain_nouns(text: Text, mentions: list[Mention], facts: Facts, has_ro
 
     def assign(mention: Mention, role: str) -> None:
         mention.role = facts.nouns[text[mention.head].text] = role
-        unnamed.remove(mention)
 
     rows = [mention for mention in unnamed if mention.value >= _FEWEST_UNNAMED_ROWS]
     if "rows" in wanted and rows:
@@ -113,6 +145,8 @@ def _name_domain_nouns(text: Text, mentions: list[Mention], facts: Facts, has_ro
             assign(best, "rows")
     if "features" in wanted:
         for mention in sorted(unnamed, key=lambda mention: "MEASURED" not in text[mention.head].tags):
+            if mention.role:
+                continue
             noun = text[mention.head].tags
             from_elsewhere = text.before(mention.at, "from|across|in|at|over|for|of the? ABOUT?")
             if "MEASURED" in noun or ("WORD" in noun and (describes_a_row(mention) or not from_elsewhere)):
@@ -144,7 +178,7 @@ def _settle(text: Text, mentions: list[Mention], earlier: int | None) -> int | N
     count = best.value
     if best.role == "features":
         parts = [mention for mention in totals if _is_part(text, mention)]
-        wholes = [mention for mention in totals if mention not in parts]
+        wholes = [mention for mention in totals if not _is_part(text, mention)]
         if len(parts) > 1 and not wholes and not _contains_the_rest(text, parts):
             count = sum(part.value for part in parts)
         elif wholes and best in parts and best.strength <= max(whole.strength for whole in wholes):

@@ -13,6 +13,7 @@ def read_tools(text: Text, facts: Facts) -> None:
     if "ANY_LIBRARY" in text.tags:
         facts.libraries, facts.algorithms = [], []
     libraries: list[str] = []
+    in_use: list[str] = []  # counts only where no library is insisted on
     algorithms: list[str] = []
     for at in text.where(f"{_TOOL}|CLUSTER"):
         name, tags = text[at].text, text[at].tags
@@ -27,8 +28,9 @@ def read_tools(text: Text, facts: Facts) -> None:
             widens = text.has("also|too|ADD|TOLERATE", text.around(at)) and text.before(
                 len(text), "also|too|TOLERATE|QUESTION STOP?"
             )
-            libraries += [*facts.libraries, library] if widens else [library]
-    if libraries:
+            named = libraries if _is_mandated(text, at) else in_use
+            named += [*facts.libraries, library] if widens else [library]
+    if libraries := libraries or in_use:
         facts.libraries = list(dict.fromkeys(libraries))
         facts.algorithms = []
     if any(ALGORITHMS[name].library not in libraries for name in algorithms):
@@ -77,7 +79,7 @@ def _is_in_use(text: Text, at: int) -> bool:
         return False
     clause, sentence = text.around(at), text.around(at, SENTENCE)
     asked = text.after(sentence.stop - 1, "QUESTION")
-    if text.has("OPTIONAL|TRIAL", clause) or (
+    if text.has("OPTIONAL|TRIAL|FUTURE", clause) or (
         asked and text.has("OPTIONAL", range(at, sentence.stop)) and text.has("it|that", sentence)
     ):
         return False
