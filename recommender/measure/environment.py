@@ -31,8 +31,11 @@ _PLAN = Plan(timeout=20, splits=3, repeat_seconds=1.5, test_rows=100, scoring_se
 
 @cache
 def this_machine() -> Machine:
+    info = cpuinfo.get_cpu_info()
+    # Cloud hosts give several generations of processor one brand name.
+    generation = f" ({info['family']}/{info['model']})" if {"family", "model"} <= info.keys() else ""
     return Machine(
-        cpu=cpuinfo.get_cpu_info().get("brand_raw") or platform.machine(),
+        cpu=(info.get("brand_raw") or platform.machine()) + generation,
         cores=psutil.cpu_count() or 1,
         memory_gb=round(psutil.virtual_memory().total / 2**30),
         system=f"{platform.system()} {platform.machine()}",
