@@ -50,6 +50,8 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("--table needs --target")
     if config.option.cores < 1:
         raise pytest.UsageError("--cores must be at least 1")
+    if not all("=" in setting for setting in config.option.spark_conf):
+        raise pytest.UsageError("--spark-conf takes KEY=VALUE")
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

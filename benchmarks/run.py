@@ -12,18 +12,16 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.suites import full_suite, quick_suite
-from recommender.advise.bench import DEFAULT_TIMEOUT, table_cases
+from recommender.advise.bench import DEFAULT_TIMEOUT, expected_seconds, table_cases
 from recommender.algorithms import ALGORITHMS
 from recommender.data.source import DatasetUnavailable
-from recommender.data.splits import train_rows
 from recommender.data.tables import read_table
 from recommender.errors import InputError
 from recommender.history.collection import Collection
 from recommender.history.runs import unfinished_entries
 from recommender.measure.case import AnyEngine, Case
 from recommender.measure.progress import Progress
-from recommender.predict.shape import Shape
-from recommender.predict.store import current_predictor
+from recommender.measure.spark.settings import check_placement
 
 _PROGRESS_EVERY_SECONDS = 20
 
@@ -52,6 +50,7 @@ class Run:
         self._option = option = config.option
         if getattr(option, "dist", "no") != "no" or hasattr(config, "workerinput"):
             raise InputError("-n", "cases that run side by side disturb each other; run without pytest-xdist")
+        check_placement(option.spark_master, option.spark_staging)
         self._name = "table" if option.table else option.suite
         if option.table:
             table = read_table(option.table, option.target, option.drop, sample_rows=None)
@@ -116,7 +115,7 @@ class Run:
         if self._option.collectonly:
             return
         cases = [case for item in session.items if (case := self._case_of(item))]
-        self._progress = Progress([_expected_seconds(case) for case in cases])
+        self._progress = Progress([expected_seconds(case) for case in cases])
         try:
             self._collection = Collection(self._storage, self._name, self._option.resume)
             if self._option.missing:
@@ -169,12 +168,3 @@ class Run:
         if "profiler" not in getattr(item, "fixturenames", ()):
             return None
         return self.cases[item.callspec.params["dataset"], item.callspec.params["algorithm"]]
-
-
-def _expected_seconds(case: Case) -> float:
-    predictor, source, plan = current_predictor(), case.source, case.plan
-    if case.algorithm.id not in predictor.position:
-        return plan.repeat_seconds
-    costs = predictor.costs(Shape(train_rows(source.rows), source.features, source.classes))
-    fit = float(costs.value[predictor.position[case.algorithm.id], 0]) + 0.05
-    return min(max(fit, min(fit * plan.splits, plan.repeat_seconds)), plan.timeout)

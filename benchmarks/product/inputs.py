@@ -20,7 +20,10 @@ def shapes(count: int) -> list[dict[str, int]]:
 
 
 def conversations(count: int) -> list[dict[str, list[dict[str, str]]]]:
-    wording = "I have {rows:,} rows and {features} features, {classes} classes, 16 GB of RAM. Accuracy matters most."
+    wording = (
+        "I have {rows:,} rows and {features} features, {classes} classes, 16 GB of RAM. "
+        "Accuracy matters most."
+    )
     return [{"messages": [{"role": "user", "content": wording.format(**shape)}]} for shape in shapes(count)]
 
 

@@ -182,7 +182,7 @@ class Schedule:
                 algorithm=algorithm.id,
                 reason="",
                 code="",
-                metrics={name: Estimate(*[three[side]] * 3, "probed") for name, three in figures.items()},
+                metrics={name: Estimate(x[side], x[side], x[side], "probed") for name, x in figures.items()},
                 idle_mb=known.predictor.stored.algorithms[algorithm.id].idle_mb,
             )
             for side in range(3)

@@ -99,13 +99,14 @@ def chance_notes(candidates: list[Candidate], problem: Problem) -> list[str]:
     if not seen or any(quality.value - 1.6 * (quality.value - quality.low) > guessing for quality in seen):
         return []
     return [
-        f"Nothing beat chance, which scores {guessing:.2f} on {QUALITY_LABELS[problem.quality_metric]}: these "
+        f"Nothing beat chance, which scores {guessing:.2f} on "
+        f"{QUALITY_LABELS[problem.quality_metric]}: these "
         "columns seem to say nothing about the target, and the order by quality means little."
     ]
 
 
 def _problem(table: Table, request: FileRequest) -> Problem:
-    preferences = asdict(request) | {"target": table.target}
+    preferences: dict[str, Any] = asdict(request) | {"target": table.target}
     del preferences["drop"]
     return Problem(
         **preferences,
@@ -131,7 +132,7 @@ def _sharpen(candidate: Candidate, known: Sharpened, cores: int, whole_train_row
     for metric, prior in candidate.metrics.items():
         source: Source = "measured" if in_full else "probed" if known.probed(name) else prior.source
         if metric == "quality":
-            # What was measured is given as it is, without the little that the last fifth of the rows would add.
+            # What was measured stands, without the little that the last fifth of the rows would add.
             figures = [
                 round(x, 4) for x in known.quality(name, whole_train_rows or rows if in_full else rows)
             ]
@@ -147,7 +148,10 @@ def _probe_note(known: Sharpened, candidates: list[Candidate], start: float) -> 
     if not fits:
         return "The budget ended before any probe did, so these are predictions from the table's profile."
     sources = {estimate.source for candidate in candidates for estimate in candidate.metrics.values()}
-    note = f"Ran {fits} fits in {format_seconds(time.monotonic() - start)}. Times are for one fit on all rows, on this machine."
+    note = (
+        f"Ran {fits} fits in {format_seconds(time.monotonic() - start)}. "
+        "Times are for one fit on all rows, on this machine."
+    )
     if "measured" in sources:
         note += " Measured: trained on 80% of the rows and tested on the rest, with costs scaled to all rows."
     if "probed" in sources:

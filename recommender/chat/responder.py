@@ -13,9 +13,9 @@ from recommender.errors import InputError
 
 
 def respond(request: ChatRequest) -> ChatAnswer:
-    """The reply to the last user message. `InputError` means a request past its limits or a broken context."""
+    """The reply to the last user message. Raises `InputError` past a limit, or for a broken context."""
     context = request.context
-    turns = read_conversation(request.user_messages() or [""], context and facts_of_file(context))
+    turns = read_conversation(request.user_messages() or [""], facts_of_file(context) if context else None)
     turn = turns[-1]
     facts = turn.facts
     if facts.out_of_scope:

@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
     path = SHIPPED_MODELS if arguments.shipped else user_models()
     save_models(models, path)
     print(
-        f"Trained {len(models.algorithms)} algorithms' models on {models.cases:,} cases, for {models.machine}."
+        f"Trained {len(models.algorithms)} algorithms' models on {models.cases:,} cases, "
+        f"for {models.machine}."
     )
     print(f"Saved in {path}")
     return 0

@@ -48,12 +48,19 @@ def shape_sections(held_out: list[Trial], tenfold: list[Trial]) -> Iterator[str]
         _targets(held_out, tenfold),
     )
     foreseen, stopped = stopped_fits_foreseen(held_out)
-    yield f"Of {stopped} held-out fits that ran out of time, {foreseen} were predicted to take half the limit or more."
+    yield (
+        f"Of {stopped} held-out fits that ran out of time, "
+        f"{foreseen} were predicted to take half the limit or more."
+    )
     yield "### Rankings"
-    yield "Each cell is top-1 agreement / Spearman / regret, in hundredths of the measured score, on real data."
+    yield (
+        "Each cell is top-1 agreement / Spearman / regret, in hundredths of the measured score, on real data."
+    )
     yield table(["algorithms", "weights", *METHODS], _rankings(_real(held_out)))
     yield "### The reference method's worked cases"
-    yield "Min-max scoring, with the dataset's family held out. The last column is the reference method's own."
+    yield (
+        "Min-max scoring, with the dataset's family held out. The last column is the reference method's own."
+    )
     yield table(
         ["library", "dataset", "weights", "predicted", "measured", "Spearman", "as published"],
         _worked_cases(held_out),

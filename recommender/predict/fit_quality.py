@@ -98,7 +98,7 @@ def _fit_quality_carry(records: list[Record], quality_metric: str, losses: Losse
         for seen in range(1, len(probes)):
             last = probes[seen - 1]
             for later in probes[seen:]:
-                # The quickest good algorithms are probed on the most rows, and show how much there is to gain.
+                # The quickest good algorithms are probed on the most rows, and show what there is to gain.
                 others = losses[record.dataset.name, later.rows].items()
                 rival = min((loss for name, loss in others if name != record.algorithm), default=last.test)
                 rows.append(quality_carry_inputs(probes[:seen], later.rows, rival))

@@ -62,7 +62,7 @@ class Predictor:
         self._log_reach = np.log(
             [(m.reach.rows, m.reach.features, m.reach.classes, m.reach.cells) for m in models]
         )
-        self._quality = {
+        self._quality: dict[str, tuple[Array, Array]] = {
             name: (
                 np.array([model.quality[name].coefficients for model in models]),
                 np.array([(0, model.quality[name].low, model.quality[name].high) for model in models]),

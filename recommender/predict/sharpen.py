@@ -126,7 +126,7 @@ class Sharpened:
         )
 
     def _losses_without_luck(self) -> dict[str, list[QualityProbe]]:
-        """Some splits are easier than others. The algorithms that ran on the most of them show by how much."""
+        """Some splits are easier than others. The algorithms that ran on most of them show by how much."""
         curves = {name: points for name, points in self.points.items() if points}
         most = max(len(points[-1].fits) for points in curves.values())
         by_split = [

@@ -33,7 +33,7 @@ def render_report(records: list[Record], shipped: bool, quality_metric: QualityM
     if not any(record.outcome.fits for each in studies for record in each.records):
         raise InputError("results", "there is no finished fit to report")
     profiles = {name: profile for each in studies for name, profile in each.profiles.items()}
-    with matplotlib.style.context(["default", STYLE]):
+    with matplotlib.style.context("default"), matplotlib.rc_context(STYLE):
         sections = [_section(each, shipped, quality_metric) for each in studies]
         shapes = shapes_chart(profiles.values())
     days = sorted(record.measured_at[:10] for each in studies for record in each.records)

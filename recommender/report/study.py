@@ -1,4 +1,4 @@
-"""The records that may be set side by side: those of one machine and cluster, and one version of a library."""
+"""The records that may stand side by side: those of one machine, cluster and version of a library."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
@@ -30,7 +30,7 @@ class Study:
         return [record for record in self.records if record.algorithm == algorithm.id]
 
     def values(self, metric: str) -> pd.DataFrame:
-        """Datasets × algorithms, for a cost or a measure of quality. A stopped fit counts as what it had used."""
+        """Datasets × algorithms, for a cost or a quality. A stopped fit counts as what it had used."""
         if metric not in self._values:
             columns: dict[str, dict[str, float | None]] = {algorithm.id: {} for algorithm in self.algorithms}
             for record in self.records:

@@ -107,7 +107,8 @@ def test_bad_input_names_its_field(fields, named):
 
 def test_an_answer_from_a_shape_loads_no_heavy_library():
     program = (
-        "import sys; from recommender.cli.main import main; main(['recommend', '--rows', '9', '--features', '2']);"
+        "import sys; from recommender.cli.main import main; main(['recommend', '--rows', '9', "
+        "'--features', '2']);"
         "sys.exit(' '.join({'sklearn', 'pandas', 'pyspark', 'scipy'} & set(sys.modules)) or 0)"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -41,7 +41,9 @@ def test_a_dataset_is_downloaded_once_and_keeps_its_gaps(published):
 
 
 @pytest.mark.parametrize(
-    "content", [None, b"<html>Sign in</html>", TABLE[:-9], TABLE[:10] + b"\xff" * 40, b""], ids=["absent", "a page", "cut", "corrupt", "empty"]
+    "content",
+    [None, b"<html>Sign in</html>", TABLE[:-9], TABLE[:10] + b"\xff" * 40, b""],
+    ids=["absent", "a page", "cut", "corrupt", "empty"],
 )
 def test_a_bad_download_is_named_and_never_cached(published, cache, content):
     if content is not None:

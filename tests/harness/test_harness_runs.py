@@ -24,6 +24,13 @@ def assert_stats_are_fit_times(run):
         assert stats == pytest.approx([len(times), min(times), fmean(times), max(times)], rel=1e-4)
 
 
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def test_runs_are_saved_and_compared(benchmarks, monkeypatch):
     assert "Saved in" in benchmarks.run(*IRIS)
     assert_stats_are_fit_times(benchmarks.last_run)
@@ -59,7 +66,10 @@ def test_a_killed_run_on_a_table_leaves_no_process_and_resumes(benchmarks, tmp_p
             time.sleep(0.05)
             started = psutil.Process(run.pid).children(recursive=True)
         run.kill()
-    assert wait_until_ended(started)
+    given_up = time.monotonic() + 60
+    while any(map(is_running, started)):
+        assert time.monotonic() < given_up
+        time.sleep(0.05)
     assert not list(scratch.iterdir())
     [kept] = [runs.decode_record(line) for line in journal.read_bytes().splitlines()]
 
@@ -80,7 +90,9 @@ def test_spark_skips_without_java_but_not_in_ci(benchmarks, tmp_path):
 
 def test_plain_pytest_takes_only_the_tests(benchmarks):
     # Without a path, pytest takes `testpaths`. Leaving their files out saves importing them all.
-    output = benchmarks.run("--collect-only", "--ignore-glob=tests/*/*", "--ignore-glob=tests/test_*", status=5)
+    output = benchmarks.run(
+        "--collect-only", "--ignore-glob=tests/*/*", "--ignore-glob=tests/test_*", status=5
+    )
     assert "testpaths: tests" in output
 
 

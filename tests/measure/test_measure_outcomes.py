@@ -10,7 +10,9 @@ from recommender.measure.record import Plan
 from recommender.metrics import COSTS
 
 PLAIN = Recipe("blobs", 150, 4, separation=2, noise=0)
-MESSY = Recipe("blobs", 150, 6, classes=3, informative=1, separation=3, noise=0, categorical=0.3, missing=0.03)
+MESSY = Recipe(
+    "blobs", 150, 6, classes=3, informative=1, separation=3, noise=0, categorical=0.3, missing=0.03
+)
 
 
 @pytest.mark.parametrize("recipe", [PLAIN, MESSY], ids=["plain", "messy"])

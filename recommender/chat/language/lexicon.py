@@ -90,8 +90,7 @@ def _lexicon() -> dict[str, Token]:
         "-": "DASH",
         "?": "QUESTION",
     }
-    for tag, phrases in [("LIBRARY", LIBRARY_NAMED), ("ALGORITHM", ALGORITHMS_NAMED)]:
-        marks |= dict.fromkeys(phrases, tag)
+    marks |= dict.fromkeys(LIBRARY_NAMED, "LIBRARY") | dict.fromkeys(ALGORITHMS_NAMED, "ALGORITHM")
     for phrase, tag in marks.items():
         tags[phrase] |= {tag, "LIBRARY"} if phrase in LIBRARY_NAMED else {tag}
     for phrase, own in tags.items():

@@ -57,11 +57,11 @@ def tokenize(message: str) -> list[Token]:
     while at < count:
         word = words[at]
         token, end = _longest_phrase(words, at) if word in PHRASE_STARTS else (LEXICON.get(word), at + 1)
-        if (word in OPENERS or (not token and is_numeral(word))) and (quantity := read_quantity(words, at)):
-            if quantity.end > end or end == at + 1:
-                _, tags, symbol, _ = QUANTITIES[quantity.kind]
-                end = quantity.end
-                token = Token(" ".join(words[at:end]), tags, symbol, float(min(quantity.value, _LARGEST)))
+        quantity = read_quantity(words, at) if word in OPENERS or (not token and is_numeral(word)) else None
+        if quantity and (quantity.end > end or end == at + 1):
+            _, tags, symbol, _ = QUANTITIES[quantity.kind]
+            end = quantity.end
+            token = Token(" ".join(words[at:end]), tags, symbol, float(min(quantity.value, _LARGEST)))
         if not token:
             _, tags, symbol, _ = PLURAL_WORD if looks_plural(word) else WORD
             token = Token(word, tags, symbol)

@@ -5,7 +5,10 @@ from typing import NamedTuple
 from recommender.chat.language.text import SENTENCE, Text
 
 _NAME = "(NEG? NAME|no|a|other|up|down{1,2})"
-_LIST = f"{_NAME} (COMMA|SLASH|vs|or {_NAME}){{0,11}} (COMMA? and|or {_NAME})? (?=STOP|COMMA|CLOSE|FUNCTION|OPEN | $)"
+_LIST = (
+    f"{_NAME} (COMMA|SLASH|vs|or {_NAME}){{0,11}} (COMMA? and|or {_NAME})? "
+    "(?=STOP|COMMA|CLOSE|FUNCTION|OPEN | $)"
+)
 _NOT_A_SHARE = (
     "QUALITY|FLAW|SPLIT|CPU|RAM|FEATURES|TYPE|SPEED|STORAGE|FIT|ADD|REMOVE|HELD_OUT|PREDICT|ASK_RARE"
 )
@@ -27,7 +30,8 @@ def read_class_count(text: Text) -> int | None:
     if "NUM" in text.tags:
         for match in text.find(
             """(TARGET|CLASSES|KIND|NOISE|CLASSIFY|RATING BE|COLON|from|OPEN|as|a|between|WORD{0,3})
-            (?P<first>NUM) (DASH|to NUM | (COMMA|SLASH|or|and|vs{1,2} NUM){1,11}) (?!ROWS|FEATURES|COLON|CLASSES)
+            (?P<first>NUM) (DASH|to NUM | (COMMA|SLASH|or|and|vs{1,2} NUM){1,11})
+            (?!ROWS|FEATURES|COLON|CLASSES)
             | (?P<pair>NUM) SLASH|or NUM (?!ROWS|FEATURES|CLASSES|CORES)"""
         ):
             numbers = text.where("NUM", range(*match.span()))
@@ -60,13 +64,15 @@ def read_class_count(text: Text) -> int | None:
     if chain := text.has("NAME (vs NEG? NAME|NEG){1,11} | NAME (SLASH NAME){2,11}"):
         return len(text.where("vs|SLASH", range(*chain.span()))) + 1
     for match in text.find(
-        f"(^ | (?<=STOP|COMMA|OPEN|COLON)) ({_NAME} COMMA){{0,6}}? {_NAME} COMMA? or {_NAME} (?=STOP|COMMA|CLOSE | $)"
+        f"(^ | (?<=STOP|COMMA|OPEN|COLON)) ({_NAME} COMMA){{0,6}}? {_NAME} COMMA? or "
+        f"{_NAME} (?=STOP|COMMA|CLOSE | $)"
     ):
         names = range(*match.span())
         if not text.after(names.stop - 1, "QUESTION") and not text.has("TOP|CARE|GOOD|LIMIT|OPTIONAL", names):
             return len(text.split("COMMA|or", names))
     binary = text.has(
-        """(?<!NUM) BINARY (?!MOD? FEATURES|MEASURED) | TIMES NUM BINARY | LABEL or|SLASH|vs|from LABEL|NEG | NAME or|SLASH|vs NEG
+        """(?<!NUM) BINARY (?!MOD? FEATURES|MEASURED) | TIMES NUM BINARY
+        | LABEL or|SLASH|vs|from LABEL|NEG | NAME or|SLASH|vs NEG
         | (?=ESTIMATE|CLASSIFY|DETECT) MOD ~2 whether|if | TARGET BE|COLON whether"""
     )
     return 2 if binary else None
@@ -76,7 +82,8 @@ def read_odds(text: Text) -> Balance | None:
     """From one class set against the other: "200 legit for every fraud", "19 times as many negatives"."""
     odds = text.has(
         """NUM LABEL MOD? EACH LABEL | EACH LABEL MOD? COMMA? there|we|i BE|HAVE|DETECT ABOUT? NUM MOD? LABEL
-        | FACTOR (as many | more) LABEL MOD? as|than | LABEL MOD? BE ABOUT? FACTOR (as|more WORD | RAREST) as|than"""
+        | FACTOR (as many | more) LABEL MOD? as|than | LABEL MOD? BE ABOUT? FACTOR (as|more WORD
+        | RAREST) as|than"""
     )
     if not odds:
         return None
@@ -93,16 +100,22 @@ def read_tally(text: Text) -> Balance | None:
         return None
     text.used.update(numbers)
     if len(sizes) == 1:
-        return Balance(rare_rows=int(sizes[0]), of_rarest=bool(text.has("RAREST|SMALL", text.around(numbers[0]))))
+        return Balance(
+            rare_rows=int(sizes[0]), of_rarest=bool(text.has("RAREST|SMALL", text.around(numbers[0])))
+        )
     total = sum(sizes)
     is_shares = total < 1.01 or (total == 100 and bool(text.has("NUM ROWS")))
     return Balance(len(sizes), min(sizes) / total, None if is_shares else int(total))
 
 
 def _pasted_counts(text: Text) -> list[int]:
-    entry = "CLASSES? (NUM | (?!ROWS|FEATURES|CLASSES|CORES|HELD_OUT|FIT|TYPE) MOD|no|other|a{1,2}) COLON|HAVE|BE? NUM ROWS?"
+    entry = (
+        "CLASSES? (NUM | (?!ROWS|FEATURES|CLASSES|CORES|HELD_OUT|FIT|TYPE) "
+        "MOD|no|other|a{1,2}) COLON|HAVE|BE? NUM ROWS?"
+    )
     for match in text.find(
-        f"(?<=STOP|OPEN|COLON|COMMA) ({entry} (COMMA|STOP|CLOSE|and{{1,2}} | $)){{2,40}} | ^({entry} (COMMA|STOP|and{{1,2}} | $)){{2,40}}"
+        f"(?<=STOP|OPEN|COLON|COMMA) ({entry} (COMMA|STOP|CLOSE|and{{1,2}} | $)){{2,40}} "
+        f"| ^({entry} (COMMA|STOP|and{{1,2}} | $)){{2,40}}"
     ):
         entries = text.split("COMMA|STOP|CLOSE|and", range(*match.span()))
         named = all(
@@ -142,12 +155,15 @@ def _labelled_counts(text: Text) -> list[int]:
         counted = "(of them|those|these|which)? ROWS|ENTITY?"
         labelled = text.after(
             at,
-            f"""{counted} (BE|who|that|CLASSIFY|with|as){{0,2}} WORD? (NEG? LABEL (?!SLASH|or|vs LABEL|NEG) | NEG WORD)
-            (?!MOD? FEATURES|CLASSES|KIND|LEVELS|MEASURED) | {counted} BE? in|of|for|from? the? (RAREST | (?<!NUM) CLASSES NUM|WORD|a)""",
+            f"""{counted} (BE|who|that|CLASSIFY|with|as){{0,2}} WORD? (NEG? LABEL (?!SLASH|or|vs
+            LABEL|NEG) | NEG WORD)
+            (?!MOD? FEATURES|CLASSES|KIND|LEVELS|MEASURED) | {counted} BE? in|of|for|from? the? (RAREST
+            | (?<!NUM) CLASSES NUM|WORD|a)""",
         )
         if labelled or text.before(
-            at, """RAREST|LABEL CLASSES|NUM? (?<=RAREST|CLASSES) HAVE|BE|COLON|with ABOUT{0,2}
-            | CLASSES COMMA|and|OPEN|STOP|but{1,2} the? (?=SUPERLATIVE) SMALL NUM? HAVE|BE ABOUT{0,2}"""
+            at,
+            """RAREST|LABEL CLASSES|NUM? (?<=RAREST|CLASSES) HAVE|BE|COLON|with ABOUT{0,2}
+            | CLASSES COMMA|and|OPEN|STOP|but{1,2} the? (?=SUPERLATIVE) SMALL NUM? HAVE|BE ABOUT{0,2}""",
         ):
             paired = text.before(at, "NUM ROWS|ENTITY|WORD? and|vs|COMMA")
             if paired and not numbers and text[labelled.end() - 1 if labelled else at].text == "controls":
@@ -191,8 +207,10 @@ def read_share(text: Text) -> Balance | None:
 
 def _ratio(text: Text) -> Balance | None:
     for match in text.find(
-        """NUM MOD{0,2} (?P<whole>in | out of) (every|EACH|ABOUT)? NUM | NUM MOD{0,2} (?P<each>EACH|to) ABOUT? NUM
-        | NUM (COLON|SLASH|DASH|vs NUM){1,9} SHARE? | NUM (COLON|SLASH|DASH NUM){0,9} COLON|SLASH|DASH SHARE"""
+        """NUM MOD{0,2} (?P<whole>in | out of) (every|EACH|ABOUT)? NUM
+        | NUM MOD{0,2} (?P<each>EACH|to) ABOUT? NUM
+        | NUM (COLON|SLASH|DASH|vs NUM){1,9} SHARE?
+        | NUM (COLON|SLASH|DASH NUM){0,9} COLON|SLASH|DASH SHARE"""
     ):
         numbers = text.where("NUM|SHARE", range(*match.span()))
         parts = [text[at].value * (100 if "SHARE" in text[at].tags else 1) for at in numbers]
@@ -203,11 +221,8 @@ def _ratio(text: Text) -> Balance | None:
         cue = text.nearest(first, cues, text.around(first))
         if text.has("SPLIT|FIT", text.around(first)) and not text.has("LABEL|CLASSES", text.around(first)):
             continue
-        if (
-            not cue
-            and not text.has("split", text.around(first))
-            or sum(parts) == 100
-            and min(parts) not in (20, 25, 30)
+        if (not cue and not text.has("split", text.around(first))) or (
+            sum(parts) == 100 and min(parts) not in (20, 25, 30)
         ):
             cue = cue or text.nearest(first, cues, text.around(first, SENTENCE))
         if not cue and text.has(

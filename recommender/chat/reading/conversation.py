@@ -15,7 +15,18 @@ from recommender.chat.reading.shape import read_shape
 from recommender.chat.reading.tools import read_tools
 from recommender.metrics import METRICS, QUALITY_METRICS
 
-_DATA_TALK = {"ROWS", "FEATURES", "CLASSES", "ENTITY", "MEASURED", "KIND", "LABEL", "TARGET", "BINARY", "DATA"}
+_DATA_TALK = {
+    "ROWS",
+    "FEATURES",
+    "CLASSES",
+    "ENTITY",
+    "MEASURED",
+    "KIND",
+    "LABEL",
+    "TARGET",
+    "BINARY",
+    "DATA",
+}
 _DATA_TALK |= {"CLASSIFY", "PREDICT", "DETECT", "FIT", "MODEL", "ALGORITHM", "LIBRARY", "EACH"}
 
 
@@ -27,7 +38,7 @@ class Turn(NamedTuple):
 
 
 def read_conversation(messages: Iterable[str], start: Facts | None = None) -> list[Turn]:
-    turns = []
+    turns: list[Turn] = []
     facts = start or Facts()
     for message in messages:
         text = Text(message)

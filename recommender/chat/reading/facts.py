@@ -15,7 +15,9 @@ class Facts:
     algorithms: list[str] = field(default_factory=list)
     quality_metric: QualityMetric | None = None
     out_of_scope: str | None = None  # the tag of the task
-    on_topic: bool = field(default=False, compare=False)  # data has been spoken of, so a noun of the user's own may count it
+    on_topic: bool = field(
+        default=False, compare=False
+    )  # data has been spoken of, so a noun of the user's own may count it
     sparse: bool = False
     many_classes: bool = False  # said to be more than two
     rows_per_class: int | None = None

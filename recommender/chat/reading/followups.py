@@ -25,7 +25,7 @@ _SHORT = 14  # tokens; a longer message has other uses for a number
 def read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> dict[str, float]:
     """Counts and limits that are given as multiples of what they were."""
     known = facts.counts | facts.limits
-    changed = {}
+    changed: dict[str, float] = {}
     for at in text.unused("FACTOR|SHARE"):
         clause = text.around(at)
         nouns = "|".join(_SCALABLE)
@@ -42,8 +42,7 @@ def read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> dict
         if (
             name not in known
             or not text[at].value
-            or text.after(at, "as? GOOD|BAD")
-            and name == "fit_seconds"
+            or (text.after(at, "as? GOOD|BAD") and name == "fit_seconds")
         ):
             continue
         factor = text[at].value
@@ -92,7 +91,7 @@ def read_bare_numbers(text: Text, facts: Facts, stated: dict[str, int]) -> dict[
     elif (
         missing
         and plain
-        and (len(bare) > 1 or len(missing) == 1 or text[bare[0]].value >= 50 and len(text) < 6)
+        and (len(bare) > 1 or len(missing) == 1 or (text[bare[0]].value >= 50 and len(text) < 6))
     ):
         if len(bare) > 1 and len(missing) == 1 and text.after(bare[0], "DASH|to|or"):
             bare = bare[1:]

@@ -27,7 +27,8 @@ def read_limits(text: Text, facts: Facts) -> dict[str, float]:
         stated[metric] = value if corrected else min(value, stated.get(metric, value))
     if "MEASURE" in text.tags:
         for match in text.find(
-            "LIMIT ~3 MEASURE ~3 NUM|SHARE | MEASURE ~2 LIMIT|above|NEXT ~3 NUM|SHARE | LIMIT ~2 NUM|SHARE MEASURE"
+            "LIMIT ~3 MEASURE ~3 NUM|SHARE | MEASURE ~2 LIMIT|above|NEXT ~3 NUM|SHARE "
+            "| LIMIT ~2 NUM|SHARE MEASURE"
         ):
             at = text.where("NUM|SHARE", range(*match.span()))[-1]
             if 0 < text[at].value <= 1 and not text.has("SPENT|HAVE", range(*match.span())):
@@ -72,9 +73,11 @@ def _with_borrowed_units(text: Text) -> list[tuple[int, str, float]]:
     """The unit carries over: "it ate 30 GB and I only have 16", "it took 40 minutes; I need it under 5"."""
     found = []
     for match in text.find(
-        """SIZE !QUANTITY{0,12} (HAVE|LIMIT|SOLE|KEPT (it|the MODEL? | me|us)? ABOUT? NUM (?=STOP|COMMA|LIMIT|BREAK|for | $)
+        """SIZE !QUANTITY{0,12} (HAVE|LIMIT|SOLE|KEPT (it|the MODEL?
+        | me|us)? ABOUT? NUM (?=STOP|COMMA|LIMIT|BREAK|for | $)
             | NUM (?=(of it|that|those|them)? BE ABOUT? LIMIT|KEPT))
-        | TIME !QUANTITY{0,12} (LIMIT | (?=KEPT) MOD | NEG ~4 BEYOND) NUM (?=STOP|COMMA|LIMIT|BREAK|CALENDAR | $)"""
+        | TIME !QUANTITY{0,12} (LIMIT | (?=KEPT) MOD
+        | NEG ~4 BEYOND) NUM (?=STOP|COMMA|LIMIT|BREAK|CALENDAR | $)"""
     ):
         lender, at = text[match.start()], match.end() - 1
         if at not in text.used and 0 < text[at].value <= 1024:
@@ -94,7 +97,8 @@ def _rates(text: Text) -> list[tuple[int, str, float]]:
     for match in text.find(
         """NUM (PER_SECOND | MOD{0,2} EACH|SLASH UNIT | MOD{1,2} (?P<article>TIME))
         | PREDICT on|for? a? HELD_OUT? of? ABOUT? NUM MOD{0,2} ~4 (?<=in|LIMIT) ABOUT? (?P<batch>TIME)
-        | HELD_OUT of NUM MOD{0,2} ~6 (?P<whole>TIME) | (?P<first>TIME) (EACH|for|to PREDICT?) (a? HELD_OUT of)? NUM PLURAL"""
+        | HELD_OUT of NUM MOD{0,2} ~6 (?P<whole>TIME)
+        | (?P<first>TIME) (EACH|for|to PREDICT?) (a? HELD_OUT of)? NUM PLURAL"""
     ):
         span = range(*match.span())
         count, times = text.where("NUM", span)[0], text.where("TIME|UNIT", span)
@@ -123,7 +127,8 @@ def _mood(text: Text, at: int, clause: range) -> frozenset[str]:
     """Whether the words before a quantity make it a wish (LIMIT) or a report (SPENT)."""
     lead = range(clause.start, at)
     if text.before(at, "BEYOND ABOUT?") and (
-        text.has("NEG|if|ANYTHING", lead) or (text.after(at, "!STOP{0,8} CUT_OFF") and not text.has("SPENT", lead))
+        text.has("NEG|if|ANYTHING", lead)
+        or (text.after(at, "!STOP{0,8} CUT_OFF") and not text.has("SPENT", lead))
     ):
         return frozenset(["LIMIT"])  # "don't go over 2 GB", "if it takes more than 5 minutes"
     return text.nearest(at, "LIMIT|SPENT", lead)
@@ -136,7 +141,8 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         return None
     if text.after(
         at,
-        "ago | of (?!FIT|CPU|SPEED|FINISH|LATENCY|PREDICT) | (?!every) CALENDAR (?!FIT|PREDICT) | ROWS|MEASURED|LABEL|ENTITY",
+        "ago | of (?!FIT|CPU|SPEED|FINISH|LATENCY|PREDICT) | (?!every) CALENDAR (?!FIT|PREDICT) "
+        "| ROWS|MEASURED|LABEL|ENTITY",
     ):
         return None
     if text.before(at, "ROWS|ENTITY BE a|an") or text.after(at, "MOD of (?!FIT|CPU|SPEED|FINISH|TIME)"):
@@ -168,7 +174,10 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         return ("fit_seconds", seconds) if mood or alone or follows or text.before(at, "in ABOUT?") else None
     if activity & {"PREDICT", "LATENCY"}:
         return ("latency_ms", seconds * 1000) if seconds <= _SLOWEST_LATENCY else None
-    if text.has("LABEL|whether|TARGET|who | will|BE|did the|a|an|this|each (?!MODEL|FINISH|FIT|LIMIT) REQUEST|WORD", range(clause.start, at)):
+    if text.has(
+        "LABEL|whether|TARGET|who | will|BE|did the|a|an|this|each (?!MODEL|FINISH|FIT|LIMIT) REQUEST|WORD",
+        range(clause.start, at),
+    ):
         return None
     if text.has("FINISH|SPEED", clause) and (mood or text.has("HAVE|in", clause)):
         return "fit_seconds", seconds

@@ -10,12 +10,14 @@ _MANY_SITES = 500  # so many shops or servers are the rows, not where the rows c
 _ROLE = "|".join(ROLES)
 _SYMBOLS = {"ROWS_SYMBOL": "rows", "FEATURES_SYMBOL": "features", "CLASSES_SYMBOL": "classes"}
 _HEAD = f"""(of the|my|our|those|these)? (more|less|other|ABOUT | or so)? (
-    (!PLURAL|FUNCTION|QUANTITY|STOP|COMMA|COLON|OPEN|CLOSE|SLASH|NEG|EACH|HAVE|DATA|TARGET){{0,3}}? (?P<role>{_ROLE})
+    (!PLURAL|FUNCTION|QUANTITY|STOP|COMMA|COLON|OPEN|CLOSE|SLASH|NEG|EACH|HAVE|DATA|TARGET){{0,3}}?
+    (?P<role>{_ROLE})
   | (?!{_ROLE}) MOD (and|or|SLASH (?!{_ROLE}) MOD)? (?P<late>{_ROLE})
   | MOD{{0,3}}? (?P<noun>PLURAL|NOISE) )"""
 _CHOSEN_FROM = "(to|into|as|with NUM | which) of the? ABOUT?"
 _ENDS_CLAUSE = "(or so | ABOUT | in ABOUT)? (STOP|COMMA|BREAK|CLOSE|EACH | $)"
-_LABEL_FIRST = f"""(?P<role>{_ROLE}) (COUNT)? (in|of the|my|our? DATA)? (?P<link>BE|COLON|of|to|KEPT|at|DASH|OPEN)?
+_LABEL_FIRST = f"""(?P<role>{_ROLE}) (COUNT)? (in|of the|my|our? DATA)?
+    (?P<link>BE|COLON|of|to|KEPT|at|DASH|OPEN)?
     (?P<hedge>ABOUT|KEPT|to){{0,2}}"""
 
 
@@ -136,8 +138,8 @@ def _with_distant_noun(text: Text, at: int, heads: set[int]) -> Mention | None:
     nouns = [noun for noun in text.where(_ROLE, span) if noun not in heads]
     if not nouns or text.has("QUALITY|NOISE|ALGORITHM|LIBRARY|TIME|SIZE", range(nouns[-1], at)):
         return None
-    if text.before(nouns[-1], "QUANTITY of? the? MOD? | EACH") or "PLURAL" not in text[nouns[-1]].tags and not (
-        text.after(nouns[-1], "WORD|COUNT|BE|COLON")
+    if text.before(nouns[-1], "QUANTITY of? the? MOD? | EACH") or (
+        "PLURAL" not in text[nouns[-1]].tags and not (text.after(nouns[-1], "WORD|COUNT|BE|COLON"))
     ):
         return None
     return Mention(at, int(text[at].value), _role(text, nouns[-1]), nouns[-1], -0.75)
@@ -151,7 +153,8 @@ def _without_its_noun(text: Text, at: int, earlier: list[Mention]) -> Mention | 
         return None
     cued = text.before(
         at,
-        """KEPT|CORRECTION|SHRINK|REMOVE COMMA|it|them|that|to|the|TOP|SUPERLATIVE|ABOUT|a|HAVE|i|we|BE|me{0,4}
+        """KEPT|CORRECTION|SHRINK|REMOVE
+        COMMA|it|them|that|to|the|TOP|SUPERLATIVE|ABOUT|a|HAVE|i|we|BE|me{0,4}
         | from ABOUT? NUM MOD{1,2} down|up? to ABOUT?""",
     )
     usable = text.after(at, "(of them|those|these)? BE|HAVE{1,2} ABOUT? USABLE")
@@ -198,14 +201,18 @@ def _weigh(text: Text, mention: Mention) -> None:
     at, end = mention.at, max(mention.at, mention.head)
     clause = text.around(at)
     lead = range(clause.start, at)
-    if text.has("KEPT", lead) or text.has("FIT", range(at, end)) or text.after(end, "BE? KEPT"):
-        mention.strength += 1
-    elif text.before(at, "FIT COLON? | after ~4 COMMA ~4"):
+    if (
+        text.has("KEPT", lead)
+        or text.has("FIT", range(at, end))
+        or text.after(end, "BE? KEPT")
+        or text.before(at, "FIT COLON? | after ~4 COMMA ~4")
+    ):
         mention.strength += 1
     if text.has("TRIAL|FUTURE", clause):
         mention.strength -= 2
     mention.in_passing = bool(
-        text.before(at, "PREDICT on|for? a? ABOUT?") or (text.has("TRIAL", clause) and "CORRECTION" not in text.tags)
+        text.before(at, "PREDICT on|for? a? ABOUT?")
+        or (text.has("TRIAL", clause) and "CORRECTION" not in text.tags)
     )
     if mention.role == "cores" and text[mention.head].text == "threads":
         mention.strength -= 0.5

@@ -67,17 +67,22 @@ def _refers_back(text: Text, span: range) -> bool:
     return bool(
         text.after(span.start - 1, "(thats | that|it|this|which NEG? BE|CARE) (?!a|an (?!CARE|TOP))")
         or text.has("DISMISS|TOP|CARE about|for|on? that|it $", span)
-        or (text.before(span.start, f"{_ASPECT} QUESTION|COMMA") and not text.has("WORD|NUM|ROWS|DATA|MODEL", span))
+        or (
+            text.before(span.start, f"{_ASPECT} QUESTION|COMMA")
+            and not text.has("WORD|NUM|ROWS|DATA|MODEL", span)
+        )
     )
 
 
 def _weights_in_figures(text: Text) -> dict[str, float]:
     """Weights such as "accuracy 3, training time 1" or "70% accuracy, 30% speed"."""
-    figures = {}
+    figures: dict[str, int] = {}
     for span in text.split("STOP|COMMA|BREAK"):
         numbers = text.where("NUM|SHARE", span)
         if len(numbers) == 1 and not text.has("ROWS|FEATURES|CLASSES|CORES", span):
-            words = range(span.start, numbers[0]) if numbers[0] == span[-1] else range(numbers[0] + 1, span.stop)
+            words = (
+                range(span.start, numbers[0]) if numbers[0] == span[-1] else range(numbers[0] + 1, span.stop)
+            )
             figures |= dict.fromkeys(_aspects(text, words, after_a_figure=True), numbers[0])
     most = max((text[at].value for at in figures.values()), default=0)
     if len(set(figures.values())) < 2 or not most:
@@ -139,14 +144,15 @@ def _aspects(text: Text, span: range, after_a_figure: bool = False) -> list[str]
                 aspects.append("model_size")
             elif text[at].text == "footprint" and not owner:
                 aspects.append("memory")
-    if not aspects and not text.has("QUANTITY|DATA|ROWS", span):
-        # "Training doesn't matter", "cheapest to train", and the first half of "training and scoring time".
-        if text.has(
-            "FIT|PREDICT WORD? BE|NEG{1,2} a|an|the? CARE|DISMISS|TOP | (?=SUPERLATIVE|GOOD) MOD FIT|PREDICT",
-            span,
-        ) or (text.after(span.stop - 1, "and FIT|PREDICT SPEED") and text.before(span.stop, "FIT|PREDICT")):
-            aspects.append("fit_time" if text.has("FIT", span) else "predict_time")
-    return aspects
+    if aspects or text.has("QUANTITY|DATA|ROWS", span):
+        return aspects
+    # "Training doesn't matter", "cheapest to train", and the first half of "training and scoring time".
+    if text.has(
+        "FIT|PREDICT WORD? BE|NEG{1,2} a|an|the? CARE|DISMISS|TOP | (?=SUPERLATIVE|GOOD) MOD FIT|PREDICT",
+        span,
+    ) or (text.after(span.stop - 1, "and FIT|PREDICT SPEED") and text.before(span.stop, "FIT|PREDICT")):
+        return ["fit_time" if text.has("FIT", span) else "predict_time"]
+    return []
 
 
 def _speeds(text: Text, at: int, span: range) -> list[str]:
@@ -180,7 +186,9 @@ def _stance(text: Text, span: range) -> float | None:
         return None
     if text.has(f"NEG|ANYTHING ~2 CARE ~3 except|EXCLUDE ~3 {_ASPECT}", span):
         return SOLE
-    if text.has("DISMISS", span) and not text.has("DISMISS BE|HAVE|FIT|PREDICT|SPENT|FINISH ~2 SUPERLATIVE|TOP", span):
+    if text.has("DISMISS", span) and not text.has(
+        "DISMISS BE|HAVE|FIT|PREDICT|SPENT|FINISH ~2 SUPERLATIVE|TOP", span
+    ):
         if text.has("CONSTRAINT", span) and not text.has("CARE", span):
             return None  # lifts a limit
         return CARED if text.has("NEG DISMISS", span) else IGNORED

@@ -11,7 +11,9 @@ _TOPICS = {
     "code": "ASK_CODE (?!SPENT|BE|HAVE)",
     "trust": "ASK_TRUST (?!a|an|the? ALGORITHM)",
     "avoid": "what|which|WORD ~4 (?<!to) ASK_AVOID | what|which ~3 to ASK_AVOID",
-    "latency": "ASK_TIME ~5 PREDICT|LATENCY | what|how ~3 LATENCY | what|how ~3 PREDICT SPEED | LATENCY QUESTION",
+    "latency": (
+        "ASK_TIME ~5 PREDICT|LATENCY | what|how ~3 LATENCY | what|how ~3 PREDICT SPEED | LATENCY QUESTION"
+    ),
     "model_size": "ASK_SIZE ~4 MODEL|MODEL_SIZE|it | what|how ~3 MODEL_SIZE | MODEL_SIZE QUESTION",
     "memory": "ASK_MEMORY | what|how ~2 RAM | RAM QUESTION",
     "time": "ASK_TIME | what|how ~3 FIT SPEED | ALGORITHM ~4 SPENT ~3 TIME|BAD",
@@ -32,7 +34,7 @@ class Question(NamedTuple):
 
 
 def read_question(turns: list[Turn]) -> Question:
-    """The last message's question. One that had to wait for the shape, or that a what-if repeats, carries on."""
+    """The last message's question. One that waited for the shape, or that a what-if repeats, carries on."""
     question = Question([], [])
     for turn in turns:
         asked = _asked(turn.text)

@@ -28,7 +28,11 @@ def read_scope(text: Text, stated: dict[str, int], earlier: str | None) -> str |
     )
     if amount and not classifies:
         return "REGRESSION"
-    if text.has("NUM|BE|of MOD? UNLABELLED | UNLABELLED DATA") and not classifies and not text.has("USABLE|LABEL|TARGET"):
+    if (
+        text.has("NUM|BE|of MOD? UNLABELLED | UNLABELLED DATA")
+        and not classifies
+        and not text.has("USABLE|LABEL|TARGET")
+    ):
         return "CLUSTERING"
     if earlier in ("IMAGES", "TEXT"):
         return None if tabular or "EXTRACTED" in text.tags else earlier

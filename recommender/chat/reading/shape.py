@@ -38,9 +38,9 @@ def _class_role(text: Text, mention: Mention) -> str | None:
     """Whether a noun such as "levels" or "species" counts the classes, or only one column's values."""
     at, noun = mention.at, text[mention.head].tags
     chosen_from = text.before(at, "(NUM|which of | into|among) the? ABOUT? | CLASSIFY between? ABOUT?")
-    if chosen_from and "ENTITY" not in noun and mention.value <= 1000:
-        if "CLASSIFY" not in text[chosen_from.start()].tags or mention.value < _FEWEST_UNNAMED_ROWS:
-            return "classes"
+    most = _FEWEST_UNNAMED_ROWS - 1 if chosen_from and "CLASSIFY" in text[chosen_from.start()].tags else 1000
+    if chosen_from and "ENTITY" not in noun and mention.value <= most:
+        return "classes"
     if (
         text.after(mention.head, "(which|that ~2 WISH)? to PREDICT|CLASSIFY | as the? TARGET|CLASSES")
         and mention.value < 100
@@ -68,11 +68,12 @@ def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
         each = text.after(mention.head if mention else at, "EACH|SLASH (of the NUM)? (?P<noun>MOD)?")
         if each and each["noun"]:
             noun = text[each.end() - 1]
-            is_class = noun.tags & {"CLASSES", "TARGET", "KIND"} or noun.text in ("category", "group")
+            is_class = bool(noun.tags & {"CLASSES", "TARGET", "KIND"}) or noun.text in ("category", "group")
             is_class = is_class or noun.text[:4] in class_stems
         else:
-            is_class = text.before(at, "CLASSES|KIND COMMA|OPEN|COLON? EACH? HAVE|of? ABOUT?") and (
-                each or text.before(at, "EACH HAVE|of? ABOUT?")
+            is_class = bool(
+                text.before(at, "CLASSES|KIND COMMA|OPEN|COLON? EACH? HAVE|of? ABOUT?")
+                and (each or text.before(at, "EACH HAVE|of? ABOUT?"))
             )
         if is_class or text.before(at, "EACH CLASSES HAVE ABOUT?"):
             text.used.add(at)
@@ -85,7 +86,8 @@ def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
 def _multiply_groups(text: Text, mentions: list[Mention]) -> None:
     """Rows that come in equal groups, where no total is given: "3 files of 100k rows each"."""
     group = text.has(
-        """(?P<groups>NUM) MOD{1,2} COMMA|OPEN? (of|HAVE? ABOUT? NUM MOD{1,2} EACH (?!MOD) | EACH of|HAVE ABOUT? NUM MOD)
+        """(?P<groups>NUM) MOD{1,2} COMMA|OPEN? (of|HAVE? ABOUT? NUM MOD{1,2} EACH (?!MOD)
+        | EACH of|HAVE ABOUT? NUM MOD)
         | NUM MOD{1,2} EACH|SLASH (?P<period>UNIT) COMMA? for|over ABOUT? TIME"""
     )
     if not group:
@@ -190,10 +192,8 @@ def _settle(text: Text, mentions: list[Mention], earlier: int | None) -> int | N
 
 def _is_part(text: Text, mention: Mention) -> bool:
     """Whether this counts features of one sort: "12 categorical", "30 sensor features"."""
-    return (
-        mention.head > mention.at + 1
-        or "FEATURES" not in text[mention.head].tags
-        and mention.head > mention.at
+    return mention.head > mention.at + 1 or (
+        "FEATURES" not in text[mention.head].tags and mention.head > mention.at
     )
 
 
@@ -212,7 +212,8 @@ def _columns_that_are_not_features(text: Text, mentions: list[Mention]) -> int:
             continue
         included = text.after(
             mention.head,
-            """CLOSE? ABOUT? (in ABOUT)? COMMA|OPEN|STOP|and|DASH{0,2} (including | with? the? (NUM|CALENDAR|LESSER)
+            """CLOSE? ABOUT? (in ABOUT)? COMMA|OPEN|STOP|and|DASH{0,2} (including
+            | with? the? (NUM|CALENDAR|LESSER)
             (NUM|COLUMNS | of which|them|those|these)? BE | (of which NUM BE)) ~3 TARGET|ID""",
         ) or text.after(mention.head, "COMMA|OPEN? the? TARGET INCLUDED")
         if included:

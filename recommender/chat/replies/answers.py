@@ -51,7 +51,8 @@ def _without_figures(talk: Discussion) -> list[str]:
     reasons = {candidate.algorithm: candidate.reason for candidate in talk.answer.ruled_out}
     return [
         sentence(
-            f"I have no figures for {ALGORITHMS[ids[0]].title}: {reasons.get(ids[0], 'it is outside what you allowed')}"
+            f"I have no figures for {ALGORITHMS[ids[0]].title}: "
+            f"{reasons.get(ids[0], 'it is outside what you allowed')}"
         )
         for ids in talk.question.subjects
         if present.isdisjoint(ids)

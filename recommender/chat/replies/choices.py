@@ -19,7 +19,9 @@ _MUCH_SLOWER = 10  # times the first choice
 _LONG_WAIT = 60  # seconds
 _SOURCES = {
     "predicted": "predicted from benchmarks on other data of many shapes",
-    "extrapolated": "extrapolated beyond the sizes that were benchmarked, so take them as an order of magnitude",
+    "extrapolated": (
+        "extrapolated beyond the sizes that were benchmarked, so take them as an order of magnitude"
+    ),
     "probed": "based on trial fits on your own data",
     "measured": "measured on your own data",
 }
@@ -76,7 +78,10 @@ def why(talk: Discussion) -> list[str]:
         )
         return [f"{title(subject)} is ruled out.", sentence(subject.reason), *instead]
     if subject is not ranking[0]:
-        place = f"{title(subject)} comes number {ranking.index(subject) + 1} of {len(ranking)}: {_trait(subject)}."
+        place = (
+            f"{title(subject)} comes number {ranking.index(subject) + 1} of {len(ranking)}: "
+            f"{_trait(subject)}."
+        )
         return [place, _contrast(talk, ranking[0], subject)]
     said = [f"{title(subject)} comes first: {_trait(subject)}."]
     return said + [_contrast(talk, subject, runner_up) for runner_up in ranking[1:2]]
@@ -107,7 +112,8 @@ def runner_up(talk: Discussion) -> list[str]:
 def _profile(talk: Discussion, candidate: Candidate) -> str:
     verdict = ", and is ruled out by your limits" if candidate in talk.answer.ruled_out else ""
     return (
-        f"{title(candidate)} fits in {ranged(candidate, 'fit_seconds')} and {figure(candidate, 'memory_mb')}, "
+        f"{title(candidate)} fits in {ranged(candidate, 'fit_seconds')} and "
+        f"{figure(candidate, 'memory_mb')}, "
         f"for a {talk.quality_label} near {figure(candidate, 'quality')}{verdict}."
     )
 
@@ -149,7 +155,8 @@ def avoid(talk: Discussion) -> list[str]:
         )
     if over := [name(each) for each in talk.candidates if each in talk.answer.ruled_out and each not in slow]:
         said.append(
-            f"Your limits {'also ' if slow else ''}rule out {listed(over) if len(over) < 4 else f'{len(over)} more'}."
+            f"Your limits {'also ' if slow else ''}rule out "
+            f"{listed(over) if len(over) < 4 else f'{len(over)} more'}."
         )
     said = said or [f"Nothing is out of reach at this size: the slowest is {_with_its_wait(slowest[0])}."]
     return said + ([f"I would use {_with_its_wait(talk.pick)}."] if talk.pick else [])

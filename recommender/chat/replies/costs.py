@@ -27,7 +27,8 @@ def fit_time(talk: Discussion) -> list[str]:
             )
         elif spent > estimate.value:
             said.append(
-                f"At {so_far} it is late but probably not stuck; allow {format_seconds(estimate.high - spent)} more."
+                f"At {so_far} it is late but probably not stuck; "
+                f"allow {format_seconds(estimate.high - spent)} more."
             )
         else:
             said.append(
@@ -66,11 +67,13 @@ def more_cores(talk: Discussion) -> list[str]:
     now, then = _fit_seconds(talk), _fit_seconds(talk, cores=cores)
     if then > 0.85 * now:
         return [
-            f"More cores would do little for {name(talk.subject)}: its fit stays at {ranged(talk.subject, 'fit_seconds')}."
+            f"More cores would do little for {name(talk.subject)}: "
+            f"its fit stays at {ranged(talk.subject, 'fit_seconds')}."
         ]
     scaled = format_seconds(talk.subject.metrics["fit_seconds"].value * then / now)
     return [
-        f"On {cores} cores, {name(talk.subject)} should fit in about {scaled}, down from {figure(talk.subject, 'fit_seconds')}."
+        f"On {cores} cores, {name(talk.subject)} should fit in about {scaled}, "
+        f"down from {figure(talk.subject, 'fit_seconds')}."
     ]
 
 
@@ -112,7 +115,8 @@ def _beside_the_others(talk: Discussion, metric: str) -> list[str]:
     cheapest = min(talk.answer.ranking, key=lambda candidate: _cost(candidate, metric), default=None)
     if cheapest and not talk.named and 2 * _cost(cheapest, metric) < _cost(talk.subject, metric):
         return [
-            f"It is my first choice overall; the lowest {METRICS[metric].label} is {name(cheapest)}'s, at {figure(cheapest, metric)}."
+            f"It is my first choice overall; the lowest {METRICS[metric].label} is "
+            f"{name(cheapest)}'s, at {figure(cheapest, metric)}."
         ]
     return ["It is also my first choice here."] if pick else []
 

@@ -30,7 +30,10 @@ def refusal(task: str) -> str:
 
 
 def objection(error: InputError) -> str:
-    return f"I can't work with that as I read it ({error.field.replace('_', ' ')}: {error.cause}). What should it be?"
+    return (
+        f"I can't work with that as I read it ({error.field.replace('_', ' ')}: {error.cause}). "
+        "What should it be?"
+    )
 
 
 def ask_for_shape(turn: Turn, question: Question) -> str:

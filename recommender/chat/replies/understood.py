@@ -61,7 +61,8 @@ def _limits(facts: Facts) -> str:
         metric = METRICS[name]
         batch = f" for {BATCH_ROWS:,} rows" if name == "predict_seconds" else ""
         parts.append(
-            f"{metric.label} {'at least' if metric.higher_is_better else 'up to'} {metric.format(limit)}{batch}"
+            f"{metric.label} {'at least' if metric.higher_is_better else 'up to'} "
+            f"{metric.format(limit)}{batch}"
         )
     return ", ".join(parts)
 
@@ -83,7 +84,8 @@ def _tools(facts: Facts) -> str:
     parts = [f"{listed(facts.libraries)} only"] if facts.libraries else []
     if len(facts.algorithms) > len(ALGORITHMS) / 2:
         parts.append(
-            f"without {listed([each.title for name, each in ALGORITHMS.items() if name not in facts.algorithms])}"
+            "without "
+            f"{listed([each.title for name, each in ALGORITHMS.items() if name not in facts.algorithms])}"
         )
     elif facts.algorithms:
         parts.append(f"only {listed([ALGORITHMS[name].title for name in facts.algorithms])}")

@@ -22,9 +22,9 @@ from recommender.measure.spark.failure import SparkError, StepTimeoutError, desc
 from recommender.measure.spark.session import Session
 from recommender.measure.spark.settings import (
     FEWER_LOCAL_FILES,
+    check_placement,
     is_local,
     missing_requirement,
-    on_this_machine,
 )
 from recommender.measure.spark.staging import StagedDataset
 
@@ -56,10 +56,7 @@ class SparkEngine:
         *,
         warm_up: bool = True,
     ) -> None:
-        if not (master.startswith(("local", "spark://", "k8s://")) or master == "yarn"):
-            raise InputError("spark-master", f"give local[N], spark://HOST:PORT or yarn, not {master[:80]!r}")
-        if not staging and not on_this_machine(master):
-            raise InputError("spark-staging", "give a URI that every executor can reach, such as hdfs:///tmp")
+        check_placement(master, staging)
         self._master, self._staging, self._warms_up = master, staging, warm_up
         self._settings = ({} if staging else FEWER_LOCAL_FILES) | (settings or {})
         self._session: Session | None = None

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from recommender.errors import InputError
 from recommender.units import MB
 
 LOOPBACK = "127.0.0.1"
@@ -73,6 +74,13 @@ def is_local(master: str) -> bool:
 
 def on_this_machine(master: str) -> bool:
     return master.startswith("local") or bool(re.fullmatch(r"spark://(localhost|127[.\d]+):\d+", master))
+
+
+def check_placement(master: str, staging: str | None) -> None:
+    if not (master.startswith(("local", "spark://", "k8s://")) or master == "yarn"):
+        raise InputError("spark-master", f"give local[N], spark://HOST:PORT or yarn, not {master[:80]!r}")
+    if not staging and not on_this_machine(master):
+        raise InputError("spark-staging", "give a URI that every executor can reach, such as hdfs:///tmp")
 
 
 def memory_share(share: float) -> str:

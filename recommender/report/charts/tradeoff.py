@@ -40,7 +40,7 @@ def tradeoff_chart(study: Study, size: str, quality_metric: QualityMetric) -> Ch
 
 
 def _name_the_levels(axes: Axes, behind: pd.Series, spacing: float, bottom: float) -> None:
-    """An algorithm is at one height in every panel, so its name goes in the margin, clear of its neighbours."""
+    """An algorithm is at one height in every panel, so its name goes in the margin, clear of the rest."""
     steps = spacing * np.arange(len(behind))
     heights = np.minimum(np.maximum.accumulate(behind.to_numpy() - steps), bottom - steps[-1]) + steps
     margin = axes.get_yaxis_transform()

@@ -3,9 +3,9 @@
 from flask import Blueprint, Response
 
 from recommender.algorithms import ALGORITHMS
+from recommender.web.messages import AlgorithmSummary, Health
 from recommender.web.openapi import specification
 from recommender.web.responses import json_response
-from recommender.web.messages import AlgorithmSummary, Health
 
 blueprint = Blueprint("about", __name__)
 

@@ -1,0 +1,88 @@
+import json
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from recommender.algorithms import ALGORITHMS
+from recommender.cli.main import main
+from recommender.data.generated import Recipe, generate
+from recommender.history.compare import compare
+from recommender.history.runs import save_run
+from recommender.measure.case import Case, make_record
+from recommender.measure.engine import Engine
+from recommender.measure.record import Plan
+from tests.predict.synthetic import environment, law, record
+
+TREE, FOREST = "sklearn.decision_tree", "sklearn.random_forest"
+OTHERS = ("sklearn.knn", "sklearn.mlp", "sklearn.naive_bayes")
+
+
+def run(seed, slower=None, **fields):
+    """Times scatter by a tenth, as they do on a shared machine."""
+    random = np.random.default_rng(seed)
+    return [
+        record(
+            name, rows, 20, law(rows, 20) * random.lognormal(0, 0.1) * (slower or {}).get(name, 1), **fields
+        )
+        for name in (TREE, FOREST, *OTHERS)
+        for rows in range(10_000, 90_000, 10_000)
+    ]
+
+
+def worse(comparison):
+    return {(c.algorithm, c.metric) for c in comparison.algorithms if c.verdict == "worse"}
+
+
+@pytest.mark.parametrize("seed", range(1, 21))
+def test_noise_is_no_regression(seed):
+    assert not compare(run(0), run(seed)).regressed
+
+
+def test_one_slower_algorithm_is_named():
+    assert worse(compare(run(0), run(1, {TREE: 1.6}))) == {(TREE, "fit_seconds"), (TREE, "cpu_seconds")}
+
+
+def test_another_machine_s_times_are_not_judged_but_its_quality_is():
+    other = environment("other", version="2.0")
+    comparison = compare(run(0), run(1, {TREE: 5}, setting=other, quality=0.85))
+    assert {difference.what for difference in comparison.differences} == {"machine", "scikit-learn"}
+    assert (TREE, "roc_auc") in worse(comparison)
+    assert (TREE, "fit_seconds") not in worse(comparison)
+
+
+def test_a_real_change_of_pipeline_is_caught_and_the_same_pipeline_passes():
+    recipe = Recipe("classification", 4000, 12)
+    dataset, plan = generate(recipe), Plan(splits=3)
+    judged = ("roc_auc", "balanced_accuracy", "model_mb", "disk_mb")  # times belong in benchmarks
+    with Engine() as engine:
+
+        def measured(arguments):
+            algorithm = ALGORITHMS[FOREST]._replace(arguments=f"random_state=0, n_estimators=10{arguments}")
+            outcome = engine.measure(algorithm, dataset, plan)
+            return [
+                make_record(
+                    Case(algorithm, recipe.source, plan), dataset.profile, engine, environment(), outcome
+                )
+            ]
+
+        baseline = measured("")
+        assert not compare(baseline, measured(""), judged).regressed
+        assert (FOREST, "roc_auc") in worse(compare(baseline, measured(", max_depth=1"), judged))
+        assert (FOREST, "model_mb") in worse(compare(baseline, measured("0"), judged))
+
+
+def test_the_command_can_fail_a_job(tmp_path, capsys):
+    old = run(0)
+    failing = replace(old[1], outcome=replace(old[1].outcome, status="error", fits=[], detail="it broke"))
+    for records in (old, run(1), [failing, *old[2:]]):
+        save_run(tmp_path, "quick", records)
+    command = ["compare", "--storage", str(tmp_path), "--check"]
+    assert main([*command, "1", "2"]) == 0
+    assert "Passed" in capsys.readouterr().out
+
+    assert main([*command, "--json"]) == 1
+    answer = json.loads(capsys.readouterr().out)
+    assert [case["detail"] for case in answer["newly_failing"]] == ["it broke"]
+    assert [case["dataset"] for case in answer["missing"]] == [old[0].dataset.name]
+    assert main([*command, "1", "9"]) == 2

@@ -1,0 +1,74 @@
+import re
+
+import pandas as pd
+import pytest
+from msgspec.structs import replace
+
+from recommender.cli.main import main
+from recommender.history.runs import save_run
+from recommender.report.findings import judge_findings
+from recommender.report.standings import word_tables
+from recommender.report.study import Study, choose_studies
+from tests.predict.synthetic import environment, records
+
+FIVE = ("logistic_regression", "decision_tree", "random_forest", "gradient_boosting", "linear_svm")
+
+
+def five(factors, qualities=(0.9,) * 5):
+    return [
+        record
+        for name, factor, quality in zip(FIVE, factors, qualities, strict=True)
+        for record in records(f"sklearn.{name}", factor, quality=quality)
+    ]
+
+
+def test_words_follow_the_measurements():
+    study = Study(five([0.1, 1, 1, 10, 1], [0.7, 0.86, 0.9, 0.9, 0.9]))
+    quality, small, _ = word_tables(study, "roc_auc")
+    assert [row[0].text for row in quality.rows.values()] == ["low", "moderate", "high", "high", "high"]
+    assert [row[0].text for row in small.rows.values()] == [
+        "fast",
+        "moderate",
+        "moderate",
+        "slow",
+        "moderate",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("factors", "verdict"), [([1, 1, 1, 9, 9], "confirmed"), ([1, 1, 9, 9, 1], "not confirmed")]
+)
+def test_a_finding_is_judged_by_the_measurements(factors, verdict):
+    verdicts = {f.library: f.verdict for f in judge_findings([Study(five(factors))]) if "to fit" in f.claim}
+    assert verdicts == {"scikit-learn": verdict, "Spark": "not measured"}
+
+
+def test_machines_are_not_mixed():
+    [study], left_out = choose_studies(records() + records(count=5, setting=environment("other")))
+    assert (len(study.records), sum(left_out.values())) == (40, 5)
+
+
+def test_a_user_s_results_give_one_file_and_a_tidy_csv(tmp_path):
+    own = records(timeout=1) + records("sklearn.naive_bayes", 0.1)
+    name = "=<script>alert(1)</script>"
+    own[0] = replace(own[0], dataset=replace(own[0].dataset, name=name))
+    save_run(tmp_path / "results", "mine", own)
+    page, table = tmp_path / "report.html", tmp_path / "fits.csv"
+    assert main(["report", str(tmp_path / "results"), "--output", str(page), "--csv", str(table)]) == 0
+
+    html = page.read_text()
+    assert "&lt;script&gt;" in html
+    assert "<script" not in html
+    assert html.count("<img") > 8
+    assert all(link.startswith(("#", "data:")) for link in re.findall('(?:src|href)="(.*?)"', html))
+    fits = pd.read_csv(table)
+    assert len(fits) == len(own)
+    assert set(fits.status) == {"ok", "timeout"}
+    assert f"'{name}" in set(fits.dataset)
+
+
+def test_a_saved_run_is_never_overwritten(tmp_path):
+    run = save_run(tmp_path, "mine", records(count=3))
+    content = run.read_bytes()
+    assert main(["report", str(run), "--output", str(run)]) == 2
+    assert run.read_bytes() == content

@@ -1,0 +1,99 @@
+"""The page, in real Chromium."""
+
+import shutil
+
+import pytest
+import requests
+from playwright.sync_api import expect, sync_playwright
+
+from tests.web.conftest import MARKUP
+
+QUESTION = "1.2M rows, 64 features, 8 GB of RAM, accuracy matters most"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def page(browser, server):
+    """Every test also checks that no script failed and that nothing came from another host."""
+    faults, urls = [], []
+    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: urls.append(request.url))
+        page.goto(server.url)
+        page.urls = urls
+        yield page
+    assert not faults
+    assert all(url.startswith(server.url) for url in urls)
+
+
+def ask(page, question):
+    replies = page.locator("#messages .assistant")
+    before = replies.count()
+    page.keyboard.type(question)
+    page.keyboard.press("Enter")
+    expect(replies).to_have_count(before + 1)
+    return replies.last
+
+
+def order(page):
+    return page.locator("#ranking details").evaluate_all("rows => rows.map(row => row.dataset.algorithm)")
+
+
+def test_a_question_by_keyboard_gets_the_api_s_answer(page, server):
+    answer = requests.post(
+        f"{server.url}/chat", json={"messages": [{"role": "user", "content": QUESTION}]}
+    ).json()
+    expect(ask(page, QUESTION)).to_contain_text(answer["reply"].partition("\n")[0])
+    ranking = answer["recommendation"]["ranking"]
+    assert order(page) == [candidate["algorithm"] for candidate in ranking]
+    expect(page.locator("#plot svg")).to_be_visible()
+
+    copy = page.locator("#ranking details[open] .copy")
+    copy.press("Enter")
+    expect(copy).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == ranking[0]["code"]
+
+
+def test_a_table_is_probed_once_and_its_names_stay_text(page, csv):
+    ask(page, "only logistic regression and random forest")
+    page.set_input_files("#file", {"name": f"{MARKUP}.csv", "mimeType": "text/csv", "buffer": csv})
+    expect(page.locator("#target")).to_have_value(MARKUP)
+    page.click("#probe")
+    expect(page.locator("#progress")).to_be_visible()
+    expect(page.locator("#shape")).to_have_text("600 rows × 4 features")
+    expect(page.locator("#notes")).to_contain_text(f"Left out {MARKUP}!")
+    assert page.locator("main img").count() == 0
+
+    with page.expect_response("**/rerank"):
+        page.locator("#weight-model_size").press("End")
+    assert sum(url.endswith("/recommend") for url in page.urls) == 1
+
+
+def test_a_slider_reorders_the_ranking(page):
+    ask(page, "500k rows, 30 features")
+    leader = page.locator("#leader").inner_text()
+    page.locator("#weight-quality").press("Home")
+    expect(page.locator("#leader")).not_to_have_text(leader)
+    page.click("#reset-weights")
+    expect(page.locator("#leader")).to_have_text(leader)
+
+
+def test_a_message_stays_text(page):
+    ask(page, MARKUP)
+    expect(page.locator("#messages .user")).to_have_text(MARKUP)
+
+
+def test_it_fits_a_phone(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    ask(page, QUESTION)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
