@@ -176,6 +176,7 @@ def _with_unit(words: list[str], at: int, amount: Quantity) -> Quantity:
     if (
         words[end] not in _UNITS
         or words[end] == "times"
+        or words[end + 1] in ("features", "columns", "attributes", "variables")  # "33 HR features"
         or (words[end] == "s" and words[at] in ("0", "1") and words[at - 1] in ("are", "and"))
     ):
         return Quantity("NUM", round(value, 6), end)

@@ -32,12 +32,21 @@ _LATER_ITEM = re.compile(r"(?:\n ?[2-9]\.|[\n ]\(?[2-9]\)|(?<=[a-z,]) [2-9]\.)(?
 _REWRITES = [("’", "'"), ("–", "-"), ("<=", "<"), (">=", ">"), ("->", " to "), ("→", " to "), ("#1", "top")]
 _REWRITES += [("shape[0]", "rows "), ("shape[1]", "features "), ("# of", "number of")]
 _REWRITES += [("ternary", "3 class"), ("a-z", "1-26")]
+_ORDINALS = ["third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_REWRITES += [
+    (f"a {ordinal} {noun}", f"{count} classes")
+    for count, ordinal in enumerate(_ORDINALS, 3)
+    for noun in ("class", "label", "category")
+]
+_PRINTED_VALUE = re.compile(r"(?<=\))\n(?=\d+(?:\n|$))")  # on the line after the call that gave it
+_MEMORY_FLAG = re.compile(r"(?<=memory[ =])(\d{1,9})m\b")
 
 
 def _words(message: str) -> list[str]:
     text = unicodedata.normalize("NFKC", message).lower()
     for written, meant in _REWRITES:
         text = text.replace(written, meant)
+    text = _MEMORY_FLAG.sub(r"\1 mb", _PRINTED_VALUE.sub(" = ", text))
     if _FIRST_ITEM.search(text) and _LATER_ITEM.search(text):
         text = _LATER_ITEM.sub(", then ", _FIRST_ITEM.sub(" ", text))
     words = []

@@ -61,6 +61,8 @@ def read_class_count(text: Text) -> int | None:
             count == 2 and (text.has("SLASH|vs|or", names) or len(text.where("LABEL", names)) == 2)
         ):
             return count
+    if listed := text.has(f"({_NAME} COMMA){{2,11}} (and|or? {_NAME}) as|BE the|my? TARGET|CLASSES"):
+        return len(text.where("COMMA", range(*listed.span()))) + 1
     if chain := text.has("NAME (vs NEG? NAME|NEG){1,11} | NAME (SLASH NAME){2,11}"):
         return len(text.where("vs|SLASH", range(*chain.span()))) + 1
     for match in text.find(
@@ -73,7 +75,8 @@ def read_class_count(text: Text) -> int | None:
     binary = text.has(
         """(?<!NUM) BINARY (?!MOD? FEATURES|MEASURED) | TIMES NUM BINARY
         | LABEL or|SLASH|vs|from LABEL|NEG | NAME or|SLASH|vs NEG
-        | (?=ESTIMATE|CLASSIFY|DETECT) MOD ~2 whether|if | TARGET BE|COLON whether"""
+        | (?=ESTIMATE|CLASSIFY|DETECT) MOD ~2 whether|if | TARGET BE|COLON whether
+        | OPEN !QUANTITY|STOP{1,3} SLASH|or|vs NEG MOD? CLOSE"""
     )
     return 2 if binary else None
 
@@ -114,7 +117,7 @@ def _pasted_counts(text: Text) -> list[int]:
         "MOD|no|other|a{1,2}) COLON|HAVE|BE? NUM ROWS?"
     )
     for match in text.find(
-        f"(?<=STOP|OPEN|COLON|COMMA) ({entry} (COMMA|STOP|CLOSE|and{{1,2}} | $)){{2,40}} "
+        f"(?<=STOP|OPEN|COLON|COMMA|HAVE|BE|TALLY) ({entry} (COMMA|STOP|CLOSE|and{{1,2}} | $)){{2,40}} "
         f"| ^({entry} (COMMA|STOP|and{{1,2}} | $)){{2,40}}"
     ):
         entries = text.split("COMMA|STOP|CLOSE|and", range(*match.span()))
@@ -138,6 +141,13 @@ def _pasted_counts(text: Text) -> list[int]:
 
 
 def _labelled_counts(text: Text) -> list[int]:
+    if both := text.has(
+        (
+            "(?<!FEATURES COLON|COMMA|OPEN) NUM BE (?!TYPE) NAME COMMA|and{1,2} ABOUT? NUM "
+            "BE (?!TYPE) NAME|NEG (?=STOP | $)"
+        )
+    ):
+        return text.where("NUM", range(*both.span()))
     numbers = []
     for at in text.unused("NUM"):
         if text[at].value < 3 or not text[at].value.is_integer() or text.is_rejected(at):
@@ -163,7 +173,8 @@ def _labelled_counts(text: Text) -> list[int]:
         if labelled or text.before(
             at,
             """RAREST|LABEL CLASSES|NUM? (?<=RAREST|CLASSES) HAVE|BE|COLON|with ABOUT{0,2}
-            | CLASSES COMMA|and|OPEN|STOP|but{1,2} the? (?=SUPERLATIVE) SMALL NUM? HAVE|BE ABOUT{0,2}""",
+            | CLASSES COMMA|and|OPEN|STOP|but{1,2} the? (?=SUPERLATIVE) SMALL NUM? HAVE|BE ABOUT{0,2}
+            | SMALL|RAREST of the|my|our NUM? CLASSES HAVE|BE ABOUT{0,2}""",
         ):
             paired = text.before(at, "NUM ROWS|ENTITY|WORD? and|vs|COMMA")
             if paired and not numbers and text[labelled.end() - 1 if labelled else at].text == "controls":

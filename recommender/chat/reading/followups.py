@@ -77,7 +77,7 @@ def read_bare_numbers(text: Text, facts: Facts, stated: dict[str, int]) -> dict[
     found: dict[str, float] = {}
     wrong = [text[at].value for at in text.where("NUM") if text.is_rejected(at)]
     known = {name: value for name, value in facts.counts.items() if name not in stated}
-    corrects = wrong or text.has("CORRECTION|KEPT | ^ no|and")
+    corrects = wrong or text.has("CORRECTION|KEPT|ADJUST | ^ no|and | that|it to NUM")
     if (
         corrects
         and known
@@ -131,5 +131,7 @@ def _correction(text: Text, value: float, wrong: list[float], facts: Facts) -> d
             likelier = 0 if name in ("rows", "features") else -0.5
         return abs(math.log(value / max(known[name], 0.001))) - likelier
 
+    if not named and "ADJUST" in text.tags:
+        named = [name for name in known if name in facts.limits]
     name = min(named or known, key=distance)
     return {name: value * _UNITS.get(name, 1)}

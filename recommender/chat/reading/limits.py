@@ -160,6 +160,8 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         mood or not text.has("SPENT|ALGORITHM", sentence)
     )
     earlier = [metric for metric in (*facts.latest, *facts.limits) if metric in ("fit_seconds", "latency_ms")]
+    if not activity and earlier and text.before(at, "that|it|LIMIT (down|up)? to ABOUT?"):
+        mood = frozenset(["LIMIT"])
     if not activity and (mood or alone):
         if seconds < 1:
             return "latency_ms", seconds * 1000
@@ -202,7 +204,7 @@ def _size_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
     clause = text.around(at)
     lead = range(clause.start, at)
     mood = _mood(text, at, clause) or text.nearest(at, "LIMIT", clause)
-    if "SPENT" in mood and not text.before(at, "my|our|the|of"):
+    if "SPENT" in mood and not text.before(at, "my|our|the|of | MACHINE (that|which)? HAVE ABOUT?"):
         return None
     if text.after(at, "of? RAM? EACH") and text.has("NOISE|CLUSTER|LIBRARY", text.around(at, SENTENCE)):
         return None  # of each node of a cluster

@@ -7,6 +7,7 @@ from recommender.chat.language.text import REACH, SENTENCE, Text
 
 ROLES = {"ROWS": "rows", "FEATURES": "features", "CLASSES": "classes", "CORES": "cores"}
 _MANY_SITES = 500  # so many shops or servers are the rows, not where the rows come from
+_MANY_CORES = 4096  # more are of rock or ice
 _ROLE = "|".join(ROLES)
 _SYMBOLS = {"ROWS_SYMBOL": "rows", "FEATURES_SYMBOL": "features", "CLASSES_SYMBOL": "classes"}
 _HEAD = f"""(of the|my|our|those|these)? (more|less|other|ABOUT | or so)? (
@@ -97,8 +98,13 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
     ):
         # "A 3-class problem" counts classes, and "my stats 301 class" does not.
         return Mention(at, value, "classes", noun.end() - 1, -1.75) if value <= 30 else None
+    if part := text.after(at, f"out? of the|my|our? MOD? NUM (?P<role>{_ROLE}) BE|HAVE{{0,2}} KEPT|USABLE"):
+        return Mention(at, value, _role(text, part.start("role")), at, 3)
+    if text.after(at, "USABLE ones"):
+        return Mention(at, value, "rows", at, 1)
     if noun and (noun["role"] or noun["late"]):
-        return Mention(at, value, _role(text, noun.end() - 1), noun.end() - 1)
+        role = _role(text, noun.end() - 1)
+        return Mention(at, value, None if role == "cores" and value > _MANY_CORES else role, noun.end() - 1)
     if text.after(at, "FEATURES_SYMBOL") and value > 3:
         return Mention(at, value, "features", at + 1)
     if text.after(at, "TYPE") and not text.after(at, "TYPE TARGET|CLASSIFY|ENTITY"):
@@ -155,7 +161,7 @@ def _without_its_noun(text: Text, at: int, earlier: list[Mention]) -> Mention | 
         at,
         """KEPT|CORRECTION|SHRINK|REMOVE
         COMMA|it|them|that|to|the|TOP|SUPERLATIVE|ABOUT|a|HAVE|i|we|BE|me{0,4}
-        | from ABOUT? NUM MOD{1,2} down|up? to ABOUT?""",
+        | it|them down|up? to ABOUT? | from ABOUT? NUM MOD{1,2} down|up? to ABOUT?""",
     )
     usable = text.after(at, "(of them|those|these)? BE|HAVE{1,2} ABOUT? USABLE")
     if not cued and not usable and not text.after(at, "BE|of|them{0,3} KEPT"):

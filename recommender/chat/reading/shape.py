@@ -5,6 +5,7 @@ from recommender.chat.reading.facts import Facts
 from recommender.chat.reading.mentions import Mention
 
 _FEWEST_UNNAMED_ROWS = 20
+_MOST_UNNAMED_CLASSES = 1000
 _YEARS = range(1980, 2040)
 
 
@@ -38,7 +39,11 @@ def _class_role(text: Text, mention: Mention) -> str | None:
     """Whether a noun such as "levels" or "species" counts the classes, or only one column's values."""
     at, noun = mention.at, text[mention.head].tags
     chosen_from = text.before(at, "(NUM|which of | into|among) the? ABOUT? | CLASSIFY between? ABOUT?")
-    most = _FEWEST_UNNAMED_ROWS - 1 if chosen_from and "CLASSIFY" in text[chosen_from.start()].tags else 1000
+    most = (
+        _FEWEST_UNNAMED_ROWS - 1
+        if chosen_from and "CLASSIFY" in text[chosen_from.start()].tags
+        else _MOST_UNNAMED_CLASSES
+    )
     if chosen_from and "ENTITY" not in noun and mention.value <= most:
         return "classes"
     if (
@@ -48,7 +53,11 @@ def _class_role(text: Text, mention: Mention) -> str | None:
         return "classes"
     if text.before(at, "TARGET BE|HAVE|COLON|with ABOUT?"):
         return "classes"
-    if noun.isdisjoint(("KIND", "LEVELS")):
+    stem = text[mention.head].text.removesuffix("s")
+    for asked in text.find("CLASSIFY|ESTIMATE|DETECT the|which MOD (?=STOP|COMMA|from|it|BE | $)"):
+        if text[asked.end() - 1].text == stem and mention.value <= _MOST_UNNAMED_CLASSES:
+            return "classes"  # "40 speakers, and I want to identify the speaker"
+    if noun.isdisjoint(("KIND", "LEVELS")) or mention.value > _MOST_UNNAMED_CLASSES:
         return None
     owner = text.nearest(at, "TARGET|CLASSIFY|ESTIMATE|FEATURES|TYPE", range(text.around(at).start, at))
     if owner and owner.isdisjoint(("FEATURES", "TYPE")):
@@ -61,6 +70,9 @@ def _class_role(text: Text, mention: Mention) -> str | None:
 def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
     class_stems = {text[mention.head].text[:4] for mention in mentions if mention.role == "classes"}
     mention_at = {mention.at: mention for mention in mentions}
+    if repeated := text.has("EACH of the? NUM KIND|CLASSES ~3 FACTOR"):
+        text.used.add(repeated.end() - 1)
+        return int(text[repeated.end() - 1].value)
     for at in text.unused("NUM") if "EACH" in text.tags else ():
         mention = mention_at.get(at)
         if mention and (mention.role not in ("rows", None) or "MEASURED" in text[mention.head].tags):
@@ -71,7 +83,8 @@ def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
             is_class = bool(noun.tags & {"CLASSES", "TARGET", "KIND"}) or noun.text in ("category", "group")
             is_class = is_class or noun.text[:4] in class_stems
         else:
-            is_class = bool(
+            follows_classes = each and any(m.role == "classes" and 0 < at - m.head < 3 for m in mentions[:8])
+            is_class = bool(follows_classes) or bool(
                 text.before(at, "CLASSES|KIND COMMA|OPEN|COLON? EACH? HAVE|of? ABOUT?")
                 and (each or text.before(at, "EACH HAVE|of? ABOUT?"))
             )

@@ -59,12 +59,15 @@ def _is_barred(text: Text, at: int) -> bool:
 
 
 def _is_mandated(text: Text, at: int) -> bool:
+    clause = text.around(at)
+    # Whoever says that a library must be used, it must.
+    doubts = range(at, clause.stop) if text.before(at, "i|we must KEPT|BE ~2") else clause
     return bool(
         text.before(
             at, f"MANDATE KEPT|BE|to|with|in|on|a|an|the|me|LIMIT|INSTALL|between|at{{0,3}} {_LISTED}"
         )
         or text.after(at, "only (STOP|COMMA|BREAK|WISH | $)")
-    ) and not text.has("SPENT|OPTIONAL", text.around(at))
+    ) and not text.has("SPENT|OPTIONAL", doubts)
 
 
 def _is_in_use(text: Text, at: int) -> bool:

@@ -63,7 +63,7 @@ def missing_requirement() -> str | None:
     if not shutil.which("java", path=Path(java_home, "bin") if java_home else None):
         missing.append("Java 17 or later (on Debian, `apt install default-jre-headless`; or set JAVA_HOME)")
     if not find_spec("pyspark"):
-        missing.append("PySpark (`pip install 'recommender[spark]'`)")
+        missing.append("PySpark (`pip install pyspark`)")
     return f"Spark needs {' and '.join(missing)}" if missing else None
 
 
