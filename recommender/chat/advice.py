@@ -8,7 +8,7 @@ from recommender.advise.request import Preferences, ShapeRequest, parse_request
 from recommender.advise.scoring import DEFAULT_WEIGHTS
 from recommender.advise.shape import advise_shape
 from recommender.chat.reading.facts import Facts
-from recommender.chat.reading.priorities import LESSER
+from recommender.chat.reading.priorities import IGNORED, LESSER
 
 _SHAPE = ("rows", "features", "classes")
 
@@ -44,6 +44,8 @@ def _weights(levels: dict[str, float]) -> dict[str, float]:
         return {}
     unit = DEFAULT_WEIGHTS["quality"]
     weights = dict(DEFAULT_WEIGHTS)
+    if levels.get("quality") == IGNORED:  # no cost leads unless the user says so
+        weights = dict.fromkeys(weights, max(cost for name, cost in weights.items() if name != "quality"))
     for name, level in levels.items():
         # A cost that is called secondary must not rise above its usual weight.
         usual = DEFAULT_WEIGHTS.get(name, min(DEFAULT_WEIGHTS.values()))

@@ -121,4 +121,4 @@ def test_missing_pyspark_is_named():
         "import sys; sys.modules['pyspark'] = None\n"
         "from recommender.measure.spark import missing_requirement; print(missing_requirement())"
     )
-    assert "recommender[spark]" in subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "pip install pyspark" in subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -58,6 +58,7 @@ _BEFORE_MINUTES = {"under", "within", "in", "than", "<", "max", "for"}
 OPENERS = {"a", "an", "couple", *_NUMBER_WORDS, *_FRACTIONS, *_FACTORS, *_CORE_COUNTS, *_VAGUE, *_BARE_SCALES}
 OPENERS |= _TIMES.keys() - {"us"}
 QUANTITY_WORDS = {*OPENERS, *_SCALES, *_UNITS}
+YEARS = range(1980, 2040)
 LOOKAHEAD = 16  # the words passed in end with this many empty ones, so no look ahead runs off the end
 
 
@@ -147,6 +148,8 @@ def _spelled_out(words: list[str], at: int) -> tuple[float, int]:
         if words[end] == "and" and (words[end - 1] not in _SCALES or words[end + 1] not in _NUMBER_WORDS):
             break
         end += 1
+    if "thousand" in words[at:end] and words[end] in ("features", "columns") and "and" in words[at:end]:
+        end = words.index("and", at)  # "ninety thousand and twenty features" is two counts
     for stop in range(end, at, -1):
         try:
             value = text2num(" ".join(words[at:stop]), "en")

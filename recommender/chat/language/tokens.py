@@ -27,7 +27,7 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 # The marks of a numbered list are an order, not quantities.
-_FIRST_ITEM = re.compile(r"(?:^|(?<=[:\n])) ?\(?1[.)] ")
+_FIRST_ITEM = re.compile(r"(?:^|(?<=[:\n])|(?<= are)) ?\(?1[.)] ")
 _LATER_ITEM = re.compile(r"(?:\n ?[2-9]\.|[\n ]\(?[2-9]\)|(?<=[a-z,]) [2-9]\.)(?= [a-z\d])")
 _REWRITES = [("’", "'"), ("–", "-"), ("<=", "<"), (">=", ">"), ("->", " to "), ("→", " to "), ("#1", "top")]
 _REWRITES += [("shape[0]", "rows "), ("shape[1]", "features "), ("# of", "number of")]
@@ -38,15 +38,25 @@ _REWRITES += [
     for count, ordinal in enumerate(_ORDINALS, 3)
     for noun in ("class", "label", "category")
 ]
-_PRINTED_VALUE = re.compile(r"(?<=\))\n(?=\d+(?:\n|$))")  # on the line after the call that gave it
-_MEMORY_FLAG = re.compile(r"(?<=memory[ =])(\d{1,9})m\b")
+_IDIOMS = [
+    (re.compile(written), meant)
+    for written, meant in [
+        (r"(?<=\))\n(?=\d+(?:\n|$))", " = "),  # a value on the line after the call that gave it
+        (r"(?<=memory[ =])(\d{1,9})m\b", r"\1 mb"),
+        (r"(?<=\d[km])(?=rows|samples|records|feat|col)", " "),
+        (r"\b(yes|up|on) ?/ ?(no|down|off)\b(?! ?/)", r"\1 \2"),
+        (r"\bget(?:s|ting)? (?:the |my |every )?\w{1,20} right\b", "accuracy"),
+        (r"\b(?:full|whole|entire) (?=(?:day|hour|minute|week|second)s?\b)", ""),
+    ]
+]
 
 
 def _words(message: str) -> list[str]:
     text = unicodedata.normalize("NFKC", message).lower()
     for written, meant in _REWRITES:
         text = text.replace(written, meant)
-    text = _MEMORY_FLAG.sub(r"\1 mb", _PRINTED_VALUE.sub(" = ", text))
+    for idiom, meant in _IDIOMS:
+        text = idiom.sub(meant, text)
     if _FIRST_ITEM.search(text) and _LATER_ITEM.search(text):
         text = _LATER_ITEM.sub(", then ", _FIRST_ITEM.sub(" ", text))
     words = []

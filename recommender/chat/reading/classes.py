@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from recommender.chat.language.quantities import YEARS
 from recommender.chat.language.text import SENTENCE, Text
 
 _NAME = "(NEG? NAME|no|a|other|up|down{1,2})"
@@ -56,13 +57,15 @@ def read_class_count(text: Text) -> int | None:
         names = range(*match.span("names"))
         if match["loose"] and not (text.has("or", names) and text.has("LABEL", names)):
             continue
-        count = len(text.split("COMMA|SLASH|vs|or|and", names))
+        count = _count_names(text, names)
         if count > 2 or (
             count == 2 and (text.has("SLASH|vs|or", names) or len(text.where("LABEL", names)) == 2)
         ):
             return count
     if listed := text.has(f"({_NAME} COMMA){{2,11}} (and|or? {_NAME}) as|BE the|my? TARGET|CLASSES"):
         return len(text.where("COMMA", range(*listed.span()))) + 1
+    if listed := text.has("(?<=EACH|in|as|either|a) NAME (COMMA NAME){1,9} COMMA? or NAME (?=STOP | $)"):
+        return _count_names(text, range(*listed.span()))
     if chain := text.has("NAME (vs NEG? NAME|NEG){1,11} | NAME (SLASH NAME){2,11}"):
         return len(text.where("vs|SLASH", range(*chain.span()))) + 1
     for match in text.find(
@@ -71,26 +74,40 @@ def read_class_count(text: Text) -> int | None:
     ):
         names = range(*match.span())
         if not text.after(names.stop - 1, "QUESTION") and not text.has("TOP|CARE|GOOD|LIMIT|OPTIONAL", names):
-            return len(text.split("COMMA|or", names))
+            return _count_names(text, names)
     binary = text.has(
         """(?<!NUM) BINARY (?!MOD? FEATURES|MEASURED) | TIMES NUM BINARY
         | LABEL or|SLASH|vs|from LABEL|NEG | NAME or|SLASH|vs NEG
         | (?=ESTIMATE|CLASSIFY|DETECT) MOD ~2 whether|if | TARGET BE|COLON whether
+        | NAME or they|it? (did|do|does|will|is|was NEG | NEG (?=STOP))
+        | (?<=STOP|COMMA) NAME{1,2} vs (?!ALGORITHM|LIBRARY)
+        MOD{1,2} (?=STOP|COMMA | $)
         | OPEN !QUANTITY|STOP{1,3} SLASH|or|vs NEG MOD? CLOSE"""
     )
     return 2 if binary else None
 
 
+def _count_names(text: Text, names: range) -> int:
+    """In "hotel reviews, good or bad", what comes before the pair of opposites is no class."""
+    items = text.split("COMMA|SLASH|vs|or|and", names)
+    if len(items) == 3 and text[items[0][0]].text == text[items[1][0]].text:
+        return 2
+    if len(items) == 3 and [bool(text.has("LABEL", item)) for item in items] == [False, True, True]:
+        return 2 if len(items[0]) > 1 or "PLURAL" in text[items[0][-1]].tags else 3
+    return len(items)
+
+
 def read_odds(text: Text) -> Balance | None:
     """From one class set against the other: "200 legit for every fraud", "19 times as many negatives"."""
     odds = text.has(
-        """NUM LABEL MOD? EACH LABEL | EACH LABEL MOD? COMMA? there|we|i BE|HAVE|DETECT ABOUT? NUM MOD? LABEL
+        """NUM LABEL MOD? EACH (LABEL | WORD NUM)
+        | EACH LABEL MOD? COMMA? there|we|i BE|HAVE|DETECT ABOUT? NUM MOD? LABEL
         | FACTOR (as many | more) LABEL MOD? as|than | LABEL MOD? BE ABOUT? FACTOR (as|more WORD
         | RAREST) as|than"""
     )
     if not odds:
         return None
-    [at] = text.where("NUM|FACTOR", range(*odds.span()))
+    at = text.where("NUM|FACTOR", range(*odds.span()))[0]
     text.used.add(at)
     return Balance(2, 1 / (text[at].value + 1))
 
@@ -113,11 +130,11 @@ def read_tally(text: Text) -> Balance | None:
 
 def _pasted_counts(text: Text) -> list[int]:
     entry = (
-        "CLASSES? (NUM | (?!ROWS|FEATURES|CLASSES|CORES|HELD_OUT|FIT|TYPE) "
+        "CLASSES? (NUM | (?!ROWS|FEATURES|CLASSES|CORES|HELD_OUT|FIT|TYPE|FEATURES_SYMBOL) "
         "MOD|no|other|a{1,2}) COLON|HAVE|BE? NUM ROWS?"
     )
     for match in text.find(
-        f"(?<=STOP|OPEN|COLON|COMMA|HAVE|BE|TALLY) ({entry} (COMMA|STOP|CLOSE|and{{1,2}} | $)){{2,40}} "
+        f"(?<=STOP|OPEN|COLON|COMMA|HAVE|BE|TALLY|LIMIT) ({entry} (COMMA|STOP|CLOSE|and{{1,2}} | $)){{2,40}} "
         f"| ^({entry} (COMMA|STOP|and{{1,2}} | $)){{2,40}}"
     ):
         entries = text.split("COMMA|STOP|CLOSE|and", range(*match.span()))
@@ -144,13 +161,18 @@ def _labelled_counts(text: Text) -> list[int]:
     if both := text.has(
         (
             "(?<!FEATURES COLON|COMMA|OPEN) NUM BE (?!TYPE) NAME COMMA|and{1,2} ABOUT? NUM "
-            "BE (?!TYPE) NAME|NEG (?=STOP | $)"
+            "BE (?!TYPE) NAME|NEG (?=STOP | $) | NUM NAME{1,2} vs|and ABOUT? NUM NAME ones"
         )
     ):
         return text.where("NUM", range(*both.span()))
     numbers = []
     for at in text.unused("NUM"):
         if text[at].value < 3 or not text[at].value.is_integer() or text.is_rejected(at):
+            continue
+        if text.after(at, "USABLE ones"):
+            continue
+        if text.after(at, "PLURAL among the|my|our? NUM"):
+            numbers.append(at)
             continue
         if (
             text.after(at, "MOD? out? of the|my|our|those|these? NUM MOD{0,2} BE|HAVE? a|an? LABEL")
@@ -165,7 +187,7 @@ def _labelled_counts(text: Text) -> list[int]:
         counted = "(of them|those|these|which)? ROWS|ENTITY?"
         labelled = text.after(
             at,
-            f"""{counted} (BE|who|that|CLASSIFY|with|as){{0,2}} WORD? (NEG? LABEL (?!SLASH|or|vs
+            f"""{counted} (BE|who|that|CLASSIFY|with|as){{0,2}} WORD{{0,2}} (NEG? LABEL (?!SLASH|or|vs
             LABEL|NEG) | NEG WORD)
             (?!MOD? FEATURES|CLASSES|KIND|LEVELS|MEASURED) | {counted} BE? in|of|for|from? the? (RAREST
             | (?<!NUM) CLASSES NUM|WORD|a)""",
@@ -195,8 +217,8 @@ def _labelled_counts(text: Text) -> list[int]:
     return numbers
 
 
-def read_share(text: Text) -> Balance | None:
-    """From a proportion: "3% positives", "9:1", "1 in 500"."""
+def read_share(text: Text, corrects: bool) -> Balance | None:
+    """From a proportion: "3% positives", "9:1", "1 in 500". `corrects` says that one is known."""
     if "NUM" in text.tags and (ratio := _ratio(text)):
         return ratio
     if "SHARE" not in text.tags:
@@ -204,7 +226,10 @@ def read_share(text: Text) -> Balance | None:
             if 0 < text[match.end() - 1].value < 1:
                 return Balance(share=text[match.end() - 1].value, of_rarest=True)
         return None
-    shares = [at for at in text.unused("SHARE") if 0 < text[at].value < 1 and _is_class_share(text, at)]
+    shares = [at for at in text.unused("SHARE") if 0 < text[at].value < 1]
+    whole = len(shares) > 2 and abs(sum(text[at].value for at in shares) - 1) < 0.02
+    if not whole or text.has(_NOT_A_SHARE, text.around(shares[0], SENTENCE)):
+        shares = [at for at in shares if _is_class_share(text, at, corrects and len(shares) == 1)]
     if not shares:
         return None
     text.used.update(shares)
@@ -228,6 +253,8 @@ def _ratio(text: Text) -> Balance | None:
         first = numbers[0]
         if text.used.intersection(numbers) or not all(parts) or text.is_rejected(first):
             continue
+        if match["whole"] and text[numbers[1]].text.isdecimal() and parts[1] in YEARS and parts[1] != 2000:
+            continue  # "I ran one in 2020"
         cues = f"{_ABOUT_CLASSES}|SPLIT|FLAW|FEATURES"
         cue = text.nearest(first, cues, text.around(first))
         if text.has("SPLIT|FIT", text.around(first)) and not text.has("LABEL|CLASSES", text.around(first)):
@@ -241,6 +268,8 @@ def _ratio(text: Text) -> Balance | None:
             range(max(0, first - 4), first + 1),
         ):
             cue = frozenset(["IMBALANCE"])
+        if not cue and sum(parts) == 100 and min(parts) % 5 and min(parts) != 33:
+            cue = frozenset(["IMBALANCE"])  # nobody splits 86/14 for testing
         per_thousand = (
             match["each"]
             and parts[1] in (100, 1000, 10_000, 100_000)
@@ -263,15 +292,25 @@ def _ratio(text: Text) -> Balance | None:
     return None
 
 
-def _is_class_share(text: Text, at: int) -> bool:
+def _is_class_share(text: Text, at: int, corrects: bool) -> bool:
     if text.is_rejected(at):
         return False
     clause = text.around(at, "STOP|COMMA|BREAK|OPEN|CLOSE|with")
+    if text.before(at, "RAREST|ASK_RARE CLASSES? (STOP it)? BE|HAVE ABOUT?"):
+        return True
     if text.after(at, "WORD? LABEL|RAREST") and not text.has("QUALITY|ASK_RARE", clause):
         return True
     if text.before(at, "KEPT|ASK_RARE|DETECT ~2") and text.after(at, "of|ROWS"):
         return False
+    if text.before(at, "the (?=SUPERLATIVE) SMALL NUM? BE|HAVE|at ABOUT?") and not text.has("MODEL", clause):
+        return True
+    if text.after(at, "~5 COMMA|and{1,2} the rest | did|do (STOP | $)"):
+        return not text.has(_NOT_A_SHARE, clause)
+    if text.after(at, "of the|my (?!PLURAL|ROWS|DATA|TARGET|LABEL) MOD (STOP|COMMA | $)"):
+        return False  # "30% of the grade"
     cue = text.nearest(at, f"{_ABOUT_CLASSES}|{_NOT_A_SHARE}", clause)
+    if not cue and corrects and text.before(at, "BE ABOUT{0,2}"):
+        return True
     if cue:
         return cue.isdisjoint(_NOT_A_SHARE.split("|")) and not text.has("QUALITY", clause)
     if text.after(at, "of the|my|our|all? ROWS|ENTITY|them BE"):

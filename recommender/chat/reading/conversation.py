@@ -76,6 +76,9 @@ def _read(text: Text, facts: Facts) -> list[str]:
         _read_relative(text, facts, counts | limits)
     if facts.rows_per_class and "classes" in facts.counts and "rows" not in leaning:
         facts.counts["rows"] = facts.rows_per_class * facts.counts["classes"]
+    for name in limits:  # whoever sets a limit on something cares about it after all
+        if text.has("i|we do CARE") and facts.priorities.get(METRICS[name].weight_name) == priorities.IGNORED:
+            del facts.priorities[METRICS[name].weight_name]
     _update_priorities(facts, levels, adds=bool(text.has("also|too")))
     read_tools(text, facts)
     for at in text.where("MEASURE") if "MEASURE" in text.tags else ():
@@ -113,7 +116,11 @@ def _read_data(text: Text, facts: Facts) -> dict[str, int]:
     named_classes = read_class_count(text)
     if facts.counts.get("classes", 2) > 2 and not text.has("BINARY|CORRECTION|CLASSES|TARGET|KEPT|SOLE"):
         named_classes = None  # "frozen or crashed?" does not undo a count that was given
-    balance = tally or (read_share(text) if "QUANTITY" in text.tags else None) or Balance()
+    balance = (
+        tally
+        or (read_share(text, bool(facts.minority_share)) if "QUANTITY" in text.tags else None)
+        or Balance()
+    )
     counts = read_shape(text, find_mentions(text), facts, balance.rows) if has_numbers else {}
     if "MANY_CLASSES" in text.tags and not text.has("NEG a? MANY_CLASSES"):
         facts.many_classes = True

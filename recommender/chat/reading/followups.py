@@ -17,6 +17,7 @@ _SCALABLE = {
     "ROWS": "rows",
     "DATA": "rows",
     "ENTITY": "rows",
+    "CONSTRAINT": "fit_seconds",
 }
 _UNITS = {"memory_mb": 1024, "fit_seconds": 60, "latency_ms": 1}  # that a bare number is taken to be in
 _SHORT = 14  # tokens; a longer message has other uses for a number
@@ -30,6 +31,8 @@ def read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> dict
         clause = text.around(at)
         nouns = "|".join(_SCALABLE)
         if text.has("SPLIT|FLAW|QUALITY|LABEL", clause) or text.after(at, "~4 BE (?!TOLERATE|ASK_MEMORY)"):
+            continue
+        if "SHARE" in text[at].tags and (text.after(at, "who|that|which") or text.before(at, "it BE ABOUT?")):
             continue
         following = text.after(at, f"~4 {nouns}")
         noun = text[following.end() - 1].tags if following else text.nearest(at, nouns, clause)
@@ -128,7 +131,7 @@ def _correction(text: Text, value: float, wrong: list[float], facts: Facts) -> d
         elif name in facts.limits:
             likelier = 0.5 if name in facts.latest else -0.5
         else:
-            likelier = 0 if name in ("rows", "features") else -0.5
+            likelier = 0 if name in ("rows", "features") else -1 if known[name] == 2 else -0.5
         return abs(math.log(value / max(known[name], 0.001))) - likelier
 
     if not named and "ADJUST" in text.tags:

@@ -137,6 +137,8 @@ def _mood(text: Text, at: int, clause: range) -> frozenset[str]:
 def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
     seconds = text[at].value
     clause, sentence = text.around(at), text.around(at, SENTENCE)
+    if text.before(at, "ALGORITHM !STOP|LIMIT{0,6} which|it FIT in ABOUT?"):
+        return None  # "my forest, which trains in 4 minutes"
     if text.before(at, "(?!LIMIT) CALENDAR in? the|ABOUT?") and not text.has("NEG|CUT_OFF", clause):
         return None
     if text.after(
@@ -160,7 +162,14 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         mood or not text.has("SPENT|ALGORITHM", sentence)
     )
     earlier = [metric for metric in (*facts.latest, *facts.limits) if metric in ("fit_seconds", "latency_ms")]
-    if not activity and earlier and text.before(at, "that|it|LIMIT (down|up)? to ABOUT?"):
+    if (
+        not activity
+        and earlier
+        and (
+            text.before(at, "that|it|LIMIT (down|up)? to ABOUT?")
+            or text.after(at, "COMMA? not|INSTEAD_OF TIME")
+        )
+    ):
         mood = frozenset(["LIMIT"])
     if not activity and (mood or alone):
         if seconds < 1:

@@ -100,14 +100,18 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         return Mention(at, value, "classes", noun.end() - 1, -1.75) if value <= 30 else None
     if part := text.after(at, f"out? of the|my|our? MOD? NUM (?P<role>{_ROLE}) BE|HAVE{{0,2}} KEPT|USABLE"):
         return Mention(at, value, _role(text, part.start("role")), at, 3)
-    if text.after(at, "USABLE ones"):
+    if text.after(at, "(?!FEATURES) MOD{1,3} as the|my? FEATURES"):
+        return Mention(at, value, "features", at + 1)
+    if text.after(at, "USABLE ones | BE USABLE (?=STOP|COMMA|BREAK | $)"):
         return Mention(at, value, "rows", at, 1)
     if noun and (noun["role"] or noun["late"]):
         role = _role(text, noun.end() - 1)
         return Mention(at, value, None if role == "cores" and value > _MANY_CORES else role, noun.end() - 1)
+    if text.after(at, "WORD TARGET") and text[at + 1].text in ("level", "category"):
+        return Mention(at, value, "classes", at + 1)
     if text.after(at, "FEATURES_SYMBOL") and value > 3:
         return Mention(at, value, "features", at + 1)
-    if text.after(at, "TYPE") and not text.after(at, "TYPE TARGET|CLASSIFY|ENTITY"):
+    if text.after(at, "TYPE | BINARY TYPE") and not text.after(at, "TYPE TARGET|CLASSIFY|ENTITY"):
         return Mention(at, value, "features", at + 1)
     if text.after(at, "CPU"):
         return Mention(at, value, "cores", at + 1)
@@ -115,13 +119,15 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         return Mention(at, value, "classes", at, -1.5)  # "routed to one of 23 teams"
     if noun:
         return Mention(at, value, None, noun.end() - 1)
-    if text.before(at, "TARGET ~2 HAVE|BE|COLON|SPENT ABOUT?") and text.after(
+    if text.before(at, "(TARGET ~2 | CLASSES) HAVE|BE|COLON|SPENT ABOUT?") and text.after(
         at, "WORD? (STOP|COMMA|BREAK | $)"
     ):
         return Mention(at, value, "classes", at, -0.5) if 1 < value <= 1000 else None
-    if text.after(at, "of them|those|these (?=STOP|COMMA|ABOUT|in|with|CLOSE | $)") and not heads:
+    if text.after(at, "of them|those|these (?=STOP|COMMA|ABOUT|in|with|CLOSE|and | $)") and not heads:
+        if text.before(at, "KIND !QUANTITY{0,3}"):
+            return Mention(at, value, "classes", at, -0.5)
         antecedent = text.before(at, f"{_ROLE} !QUANTITY{{0,8}}")
-        if antecedent or text.before(at, "PLURAL !QUANTITY{0,8}"):
+        if antecedent or text.before(at, "PLURAL !QUANTITY{0,8} | i|we HAVE ABOUT?"):
             return Mention(at, value, _role(text, antecedent.start()) if antecedent else "rows", at, -0.5)
     if value >= 50 and (
         text.before(at, "(DATA|FIT BE|COLON|of|HAVE? | out of) ABOUT{0,2}")
@@ -161,7 +167,8 @@ def _without_its_noun(text: Text, at: int, earlier: list[Mention]) -> Mention | 
         at,
         """KEPT|CORRECTION|SHRINK|REMOVE
         COMMA|it|them|that|to|the|TOP|SUPERLATIVE|ABOUT|a|HAVE|i|we|BE|me{0,4}
-        | it|them down|up? to ABOUT? | from ABOUT? NUM MOD{1,2} down|up? to ABOUT?""",
+        | KEPT a WORD | it|them down|up? to ABOUT? | but (i|we HAVE | mine BE|HAVE) ABOUT{0,2}
+        | from ABOUT? NUM MOD{1,2} down|up? to ABOUT?""",
     )
     usable = text.after(at, "(of them|those|these)? BE|HAVE{1,2} ABOUT? USABLE")
     if not cued and not usable and not text.after(at, "BE|of|them{0,3} KEPT"):
@@ -176,7 +183,7 @@ def _label_leads(text: Text, at: int, label: int, linked: bool) -> bool:
         return bool(text.after(at, f"(ROWS_SYMBOL? {_ROLE} COLON? NUM){{1,4}} (?!{_ROLE})"))
     if "CLASSES" in text[label].tags and (text[at].value < 2 or text.after(at, "COLON|SLASH|DASH|to NUM")):
         return False
-    if text.after(at, "MOD? ENTITY|NOISE") and "ROWS" not in text[label].tags:
+    if text.after(at, "MOD? ENTITY|NOISE | TYPE and|COMMA|plus NUM") and "ROWS" not in text[label].tags:
         return False
     return linked or "PLURAL" in text[label].tags or at > label + 1 or " " in text[label].text
 

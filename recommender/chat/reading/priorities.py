@@ -142,6 +142,8 @@ def _aspects(text: Text, span: range, after_a_figure: bool = False) -> list[str]
             owner = text.nearest(at, "MODEL|DATA|ROWS|CLASSES|MACHINE|FEATURES", span)
             if "MODEL" in owner or (not owner and text.has("MODEL|MODEL_SIZE", text.around(at, "STOP"))):
                 aspects.append("model_size")
+            elif not owner and text[at].text == "size" and text.after(at, "BE|NEG{0,2} CARE|DISMISS"):
+                aspects.append("model_size")
             elif text[at].text == "footprint" and not owner:
                 aspects.append("memory")
     if aspects or text.has("QUANTITY|DATA|ROWS", span):
@@ -187,7 +189,7 @@ def _stance(text: Text, span: range) -> float | None:
     if text.has(f"NEG|ANYTHING ~2 CARE ~3 except|EXCLUDE ~3 {_ASPECT}", span):
         return SOLE
     if text.has("DISMISS", span) and not text.has(
-        "DISMISS BE|HAVE|FIT|PREDICT|SPENT|FINISH ~2 SUPERLATIVE|TOP", span
+        "DISMISS BE|HAVE|FIT|PREDICT|SPENT|FINISH|WORD|KEPT|WISH|LIMIT ~2 SUPERLATIVE|TOP", span
     ):
         if text.has("CONSTRAINT", span) and not text.has("CARE", span):
             return None  # lifts a limit
@@ -204,6 +206,8 @@ def _stance(text: Text, span: range) -> float | None:
         return LESSER if text.has("NEG ~2 TOP|SUPERLATIVE", span) else None
     if text.has("TIME|SIZE|SHARE", span) and not text.has("TOP ~2 CARE|BE | CARE|BE ~2 TOP", span):
         return None
+    if text.has("TIME|SIZE BE the TOP|SUPERLATIVE (?!CARE)", span):
+        return None  # "8 seconds is the most it can take"
     if text.has("SOLE ~4 CARE | CARE ~1 SOLE", span):
         return SOLE
     if text.has(_QUESTION, span) and not text.has("CARE|TOP", span):
@@ -212,7 +216,10 @@ def _stance(text: Text, span: range) -> float | None:
         text.has("SUPERLATIVE", span) and not _best_is_the_model(text, span)
     ):
         return TOP
-    if text.has("SPENT|TRIAL|too", span) and not text.has("CARE", span):
+    asks_for_a_fact = text.after(span.start - 1, "would|will|does|is") and text.after(
+        span.stop - 1, "QUESTION"
+    )
+    if (asks_for_a_fact or text.has("SPENT|TRIAL|too", span)) and not text.has("CARE", span):
         return None
     if text.has("CARE|SCARCE|EQUALLY | WISH ~2 LATENCY", span) or (
         text.has("GOOD", span) and not text.has("ALGORITHM", span)

@@ -1,12 +1,14 @@
 """Decides which of a message's numbers are the rows, features, classes and cores."""
 
+from itertools import pairwise
+
+from recommender.chat.language.quantities import YEARS
 from recommender.chat.language.text import SENTENCE, Text
 from recommender.chat.reading.facts import Facts
 from recommender.chat.reading.mentions import Mention
 
 _FEWEST_UNNAMED_ROWS = 20
 _MOST_UNNAMED_CLASSES = 1000
-_YEARS = range(1980, 2040)
 
 
 def read_shape(text: Text, mentions: list[Mention], facts: Facts, tallied_rows: int | None) -> dict[str, int]:
@@ -15,6 +17,14 @@ def read_shape(text: Text, mentions: list[Mention], facts: Facts, tallied_rows: 
         if mention.role is None:
             mention.role = _class_role(text, mention) or facts.nouns.get(text[mention.head].text)
             mention.strength -= 1.5
+    for groups, rows in pairwise(mentions):
+        if (
+            groups.role is None
+            and rows.role == "rows"
+            and text.after(rows.head, "EACH (?!MOD)")
+            and text[rows.head + 1].text == "of each"
+        ):
+            groups.role = "classes"  # "26 signs, 800 samples of each"
     per_class = _take_rows_per_class(text, mentions)
     if "EACH" in text.tags and not per_class:
         _multiply_groups(text, mentions)
@@ -47,14 +57,16 @@ def _class_role(text: Text, mention: Mention) -> str | None:
     if chosen_from and "ENTITY" not in noun and mention.value <= most:
         return "classes"
     if (
-        text.after(mention.head, "(which|that ~2 WISH)? to PREDICT|CLASSIFY | as the? TARGET|CLASSES")
+        text.after(mention.head, "MOD? (which|that ~2 WISH)? to PREDICT|CLASSIFY | as the? TARGET|CLASSES")
         and mention.value < 100
     ):
         return "classes"
     if text.before(at, "TARGET BE|HAVE|COLON|with ABOUT?"):
         return "classes"
     stem = text[mention.head].text.removesuffix("s")
-    for asked in text.find("CLASSIFY|ESTIMATE|DETECT the|which MOD (?=STOP|COMMA|from|it|BE | $)"):
+    for asked in text.find(
+        ("CLASSIFY|ESTIMATE|DETECT the|which MOD (?=STOP|COMMA|from|it|BE | $) | MOD (?=SORT|CLASSES)")
+    ):
         if text[asked.end() - 1].text == stem and mention.value <= _MOST_UNNAMED_CLASSES:
             return "classes"  # "40 speakers, and I want to identify the speaker"
     if noun.isdisjoint(("KIND", "LEVELS")) or mention.value > _MOST_UNNAMED_CLASSES:
@@ -77,13 +89,13 @@ def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
         mention = mention_at.get(at)
         if mention and (mention.role not in ("rows", None) or "MEASURED" in text[mention.head].tags):
             continue
-        each = text.after(mention.head if mention else at, "EACH|SLASH (of the NUM)? (?P<noun>MOD)?")
+        each = text.after(mention.head if mention else at, "EACH|SLASH (of the? NUM)? (?P<noun>MOD)?")
         if each and each["noun"]:
             noun = text[each.end() - 1]
             is_class = bool(noun.tags & {"CLASSES", "TARGET", "KIND"}) or noun.text in ("category", "group")
             is_class = is_class or noun.text[:4] in class_stems
         else:
-            follows_classes = each and any(m.role == "classes" and 0 < at - m.head < 3 for m in mentions[:8])
+            follows_classes = each and any(m.role == "classes" and 0 < at - m.head < 6 for m in mentions[:8])
             is_class = bool(follows_classes) or bool(
                 text.before(at, "CLASSES|KIND COMMA|OPEN|COLON? EACH? HAVE|of? ABOUT?")
                 and (each or text.before(at, "EACH HAVE|of? ABOUT?"))
@@ -99,23 +111,33 @@ def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
 def _multiply_groups(text: Text, mentions: list[Mention]) -> None:
     """Rows that come in equal groups, where no total is given: "3 files of 100k rows each"."""
     group = text.has(
-        """(?P<groups>NUM) MOD{1,2} COMMA|OPEN? (of|HAVE? ABOUT? NUM MOD{1,2} EACH (?!MOD)
+        """(?P<groups>NUM) MOD{1,2} COMMA|OPEN|and? (of|HAVE? ABOUT? NUM MOD{1,2} EACH (?!MOD)
         | EACH of|HAVE ABOUT? NUM MOD)
-        | NUM MOD{1,2} EACH|SLASH (?P<period>UNIT) COMMA? for|over ABOUT? TIME"""
+        | NUM MOD{1,3} (EACH|SLASH (?P<period>UNIT)
+        | (?P<article>TIME)) COMMA|and? (for|over|KEPT the? CALENDAR? ABOUT?) TIME"""
     )
     if not group:
         return
     span = range(*group.span())
     count = text.where("NUM", span)[-1]
     unit = text.has("NUM ROWS EACH MOD")  # "one row per visit"
-    is_rows = text.after(count, "MOD? ROWS") or (
+    period = (
+        group.start("period") if group["period"] else group.start("article") if group["article"] else None
+    )
+    is_rows = text.after(count, "MOD{0,2} ROWS|ENTITY" if period else "MOD? ROWS") or (
         unit and text[count + 1].text.startswith(text[unit.end() - 1].text)
     )
     others = [mention for mention in mentions if mention.at not in span]
+    # With the features given apart, what each group holds can only be rows.
+    is_rows = is_rows or (
+        not period
+        and any(other.role == "features" and other.at not in span for other in mentions)
+        and not text.has("MEASURED|TYPE|KIND", span)
+    )
     if not is_rows or any(mention.role == "rows" for mention in others):
         return
-    if group["period"]:
-        groups = text[span[-1]].value / text[group.start("period")].value
+    if period:
+        groups = text[span[-1]].value / text[period].value
     elif text.has("FEATURES|CLASSES|CORES", span):
         return
     else:
@@ -158,13 +180,19 @@ def _name_domain_nouns(text: Text, mentions: list[Mention], facts: Facts, has_ro
             alone and "MEASURED" in text[best.head].tags and (best.value < 1000 or describes_a_row(best))
         ):
             assign(best, "rows")
+    has_table = has_rows or "rows" in facts.counts or any(mention.role for mention in mentions)
     if "features" in wanted:
-        for mention in sorted(unnamed, key=lambda mention: "MEASURED" not in text[mention.head].tags):
+        for mention in sorted(
+            unnamed,
+            key=lambda mention: ("MEASURED" not in text[mention.head].tags, not describes_a_row(mention)),
+        ):
             if mention.role:
                 continue
             noun = text[mention.head].tags
             from_elsewhere = text.before(mention.at, "from|across|in|at|over|for|of the? ABOUT?")
-            if "MEASURED" in noun or ("WORD" in noun and (describes_a_row(mention) or not from_elsewhere)):
+            if "MEASURED" in noun or (
+                has_table and "WORD" in noun and (describes_a_row(mention) or not from_elsewhere)
+            ):
                 if "features" not in wanted and not (
                     "MEASURED" in noun and text.before(mention.at, "and|plus")
                 ):
@@ -176,7 +204,7 @@ def _name_domain_nouns(text: Text, mentions: list[Mention], facts: Facts, has_ro
 def _is_year(text: Text, mention: Mention) -> bool:
     written = text[mention.at].text
     return (
-        mention.value in _YEARS
+        mention.value in YEARS
         and written.isdecimal()
         and bool(text.before(mention.at, "from|in|since|to|the|a|until|DASH|my|our"))
     )
@@ -227,7 +255,7 @@ def _columns_that_are_not_features(text: Text, mentions: list[Mention]) -> int:
             mention.head,
             """CLOSE? ABOUT? (in ABOUT)? COMMA|OPEN|STOP|and|DASH{0,2} (including
             | with? the? (NUM|CALENDAR|LESSER)
-            (NUM|COLUMNS | of which|them|those|these)? BE | (of which NUM BE)) ~3 TARGET|ID""",
+            (NUM|COLUMNS | of which|them|those|these)? BE | (of which NUM BE)) ~3 TARGET|ID (?!HAVE)""",
         ) or text.after(mention.head, "COMMA|OPEN? the? TARGET INCLUDED")
         if included:
             rest = range(mention.head, text.around(included.end() - 1, SENTENCE).stop)

@@ -48,7 +48,9 @@ def _bar(facts: Facts, library: str | None, algorithms: list[str]) -> None:
 
 
 def _is_barred(text: Text, at: int) -> bool:
-    if text.has("why|ASK_WHY|should|whether", text.around(at)) or text.before(at, "NEG TOP|WISH? HAVE to ~1"):
+    if text.has("why|ASK_WHY|should|whether", text.around(at)) or text.before(
+        at, "NEG TOP|WISH? HAVE to ~1 | NEG ~4 ANYTHING except|EXCLUDE"
+    ):
         return False
     verbs = "WISH|KEPT|HAVE|LIMIT|to|any|a|an|the|on|INSTALL"
     return bool(
@@ -59,6 +61,8 @@ def _is_barred(text: Text, at: int) -> bool:
 
 
 def _is_mandated(text: Text, at: int) -> bool:
+    if text.before(at, "NEG ~4 ANYTHING except|EXCLUDE"):
+        return True
     clause = text.around(at)
     # Whoever says that a library must be used, it must.
     doubts = range(at, clause.stop) if text.before(at, "i|we must KEPT|BE ~2") else clause
