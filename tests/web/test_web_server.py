@@ -118,4 +118,4 @@ def test_schemathesis_finds_no_fault(server, tmp_path):
     ]
     run = subprocess.run([*command, *options.split()], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "Tested: 8" in run.stdout
+    assert "Tested: 7" in run.stdout

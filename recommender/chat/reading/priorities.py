@@ -65,11 +65,11 @@ def read_priorities(text: Text) -> dict[str, float]:
 def _refers_back(text: Text, span: range) -> bool:
     """Whether a stance is on the aspect named just before: "so ignore that", "Training time? Don't care."."""
     return bool(
-        text.after(span.start - 1, "(thats | that|it|this|which NEG? BE|CARE) (?!a|an (?!CARE|TOP))")
+        text.after(span.start - 1, "(thats | that|it|this|which NEG? BE|CARE|TOP) (?!a|an (?!CARE|TOP))")
         or text.has("DISMISS|TOP|CARE about|for|on? that|it $", span)
         or (
             text.before(span.start, f"{_ASPECT} QUESTION|COMMA")
-            and not text.has("WORD|NUM|ROWS|DATA|MODEL", span)
+            and not text.has("WORD|NUM|ROWS|DATA|MODEL|ORDERED", span)
         )
     )
 

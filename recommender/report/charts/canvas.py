@@ -125,7 +125,7 @@ def panels(
     spacing = {
         "left": 0.85 / WIDTH,
         "right": 1 - right / WIDTH,
-        "bottom": 0.5 / height,
+        "bottom": 0.6 / height,
         "top": 1 - top / height,
         "wspace": gap,
         "hspace": 0.42,
