@@ -1,7 +1,7 @@
 """Which probe to run next: first a look at every algorithm, then more of those that can still win."""
 
 from collections.abc import Collection
-from math import exp, hypot
+from statistics import NormalDist
 from typing import NamedTuple
 
 from recommender.advise.answer import Candidate, Estimate, Problem
@@ -19,8 +19,9 @@ _SECONDS_AROUND_A_FIT = 0.08
 _SCORING_SHARE = 0.06  # of the budget, at most, in one probe
 _ENOUGH_TEST_ROWS = 4000
 _OWN_SHARE_OF_NOISE = 0.6
-_OUT_OF_THE_RACE = -2.0  # standard deviations behind the leader
-_SETTLED = 0.0003  # a standard deviation of the score that no probe need narrow
+# A probe has to promise this much score, over the budget in seconds: a fiftieth of a point by default.
+_WORTH_A_PROBE = 0.002
+_DOUBT_OF_A_LIMIT = 0.003  # in score, of a winner whose range crosses a limit
 
 
 class Probe(NamedTuple):
@@ -154,17 +155,14 @@ class Schedule:
         within = [name for name in possible if not check_limits(possible[name][1], limits)[0]] or list(
             possible
         )
-        if not within:
-            return {}
-        leader = max(within, key=expected.__getitem__)
         interest = {}
         for name in possible:
-            behind = min(expected[name] - expected[leader], 0) / max(hypot(doubt[name], doubt[leader]), 1e-9)
-            near_a_limit = bool(check_limits(possible[name][0], limits)[0])
-            if behind > _OUT_OF_THE_RACE and (doubt[name] > _SETTLED or near_a_limit):
-                interest[name] = exp(-(behind**2) / 2) * max(doubt[name], 0.003 * near_a_limit)
-        if list(interest) == [leader] and self._splits_done(next(a for a in algorithms if a.id == leader)):
-            return {}  # the answer is clear
+            rival = max((expected[other] for other in within if other != name), default=0)
+            gain = _expected_gain(abs(expected[name] - rival), doubt[name])
+            if expected[name] >= rival and check_limits(possible[name][0], limits)[0]:
+                gain += _DOUBT_OF_A_LIMIT
+            if gain * self._budget > _WORTH_A_PROBE:
+                interest[name] = gain
         return interest
 
     def _outlooks(self, algorithm: Algorithm) -> list[Candidate]:
@@ -187,3 +185,9 @@ class Schedule:
             )
             for side in range(3)
         ]
+
+
+def _expected_gain(gap: float, doubt: float) -> float:
+    """What knowing the truth is worth, where it may turn out to close a gap in score."""
+    normal, distance = NormalDist(), gap / max(doubt, 1e-9)
+    return doubt * (normal.pdf(distance) - distance * normal.cdf(-distance))

@@ -4,11 +4,7 @@ from collections.abc import Sequence
 from math import log
 from typing import NamedTuple
 
-import numpy as np
-
 from recommender.predict.stored import Carry
-
-_UNLEARNT_SPREAD = (0.1, 1.0)
 
 
 class CostProbe(NamedTuple):
@@ -23,6 +19,7 @@ class QualityProbe(NamedTuple):
     rows: int
     test: float
     train: float
+    rarity: float  # of the rarest of many classes, on which boosting can diverge as the rows grow
 
 
 def remoteness(probed_rows: int, rows: int) -> float:
@@ -46,26 +43,19 @@ def quality_carry_inputs(probes: Sequence[QualityProbe], rows: int, best_rival: 
     trend = (last.test - probes[-2].test) / log(last.rows / probes[-2].rows) if len(probes) > 1 else 0
     remote = remoteness(last.rows, rows)
     small = (1000 / last.rows) ** 0.3
-    features = [1, small, last.test, min(last.test - last.train, 2), trend, max(last.test - best_rival, 0)]
+    features = [
+        1,
+        small,
+        last.test,
+        min(last.test - last.train, 2),
+        trend,
+        max(last.test - best_rival, 0),
+        last.rarity * last.test,
+    ]
     return [remote * feature for feature in features]
 
 
 def carried(carry: Carry, inputs: list[float]) -> tuple[float, float]:
-    """The change, and half its 90% range. The first input is always the remoteness."""
+    """The change, and half its 90% range."""
     change = sum(coefficient * value for coefficient, value in zip(carry.coefficients, inputs, strict=True))
-    return change, carry.spread[0] + carry.spread[1] * inputs[0]
-
-
-def fit_carry(rows: list[list[float]], targets: list[float], weights: list[float], size: int) -> Carry:
-    if len(rows) < 20:
-        return Carry([0.0] * size, _UNLEARNT_SPREAD)
-    inputs, changes = np.array(rows), np.array(targets)
-    robust = np.array(weights)
-    for _ in range(8):
-        weighted = inputs.T * robust
-        coefficients = np.linalg.solve(weighted @ inputs + 0.3 * np.eye(size), weighted @ changes)
-        errors = np.abs(changes - inputs @ coefficients)
-        robust = np.array(weights) / np.maximum(errors / (1.5 * np.median(errors) + 1e-6), 1)
-    profile = 0.1 + inputs[:, 0]
-    scale = float(np.quantile(errors / profile, 0.9))
-    return Carry(coefficients.round(4).tolist(), (round(0.1 * scale, 4), round(scale, 4)))
+    return change, sum(spread * abs(value) for spread, value in zip(carry.spread, [1, *inputs], strict=True))

@@ -9,7 +9,8 @@ from scipy.optimize import nnls
 
 from recommender.algorithms import Algorithm
 from recommender.measure.record import Record
-from recommender.predict.carry import CostProbe, cost_carry_inputs, fit_carry
+from recommender.predict.carry import CostProbe, cost_carry_inputs
+from recommender.predict.fit_carry import fit_carry
 from recommender.predict.observations import family_weights, lower_bound, points_of
 from recommender.predict.priors import Belief, terms_of
 from recommender.predict.shape import Inputs, Shape, inputs_of

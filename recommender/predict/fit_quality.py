@@ -7,7 +7,8 @@ import numpy as np
 
 from recommender.algorithms import ALGORITHMS
 from recommender.measure.record import Record
-from recommender.predict.carry import QualityProbe, fit_carry, quality_carry_inputs
+from recommender.predict.carry import QualityProbe, quality_carry_inputs
+from recommender.predict.fit_carry import fit_carry
 from recommender.predict.observations import Point, family_weights, points_of, quality_probe
 from recommender.predict.quality_scale import chance, prior_inputs, skill
 from recommender.predict.shape import Shape
@@ -104,6 +105,6 @@ def _fit_quality_carry(records: list[Record], quality_metric: str, losses: Losse
                 rows.append(quality_carry_inputs(probes[:seen], later.rows, rival))
                 targets.append(later.test - last.test)
                 # Probes are rarely as small as the curve's first point.
-                relevance = min(last.rows / 1000, 1) * (1 if record.dataset.real else _GENERATED_CURVE_WEIGHT)
+                relevance = min(last.rows / 2000, 1) * (1 if record.dataset.real else _GENERATED_CURVE_WEIGHT)
                 weights.append(weight * relevance)
-    return fit_carry(rows, targets, weights, size=len(quality_carry_inputs([QualityProbe(1, 0, 0)], 1, 0)))
+    return fit_carry(rows, targets, weights, size=len(quality_carry_inputs([QualityProbe(1, 0, 0, 0)], 1, 0)))

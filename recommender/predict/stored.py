@@ -11,7 +11,7 @@ class Carry(Struct):
     """How a probe's result carries over to more rows: a linear model, and the spread of its errors."""
 
     coefficients: list[float]
-    spread: tuple[float, float]  # half the 90% range: at the probe's own size, and added far from it
+    spread: list[float]  # half the 90% range: a constant, then a coefficient for the size of each input
 
 
 class CostModel(Struct):
