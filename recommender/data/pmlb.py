@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import zlib
 from urllib.parse import quote
 
 import numpy as np
@@ -68,7 +69,7 @@ def load_pmlb(name: str) -> Dataset:
         _download_once(name)
         frame = pmlb.fetch_data(name, local_cache_dir=str(pmlb_cache()), dropna=False)
         frame = frame.dropna(subset="target")
-    except (OSError, EOFError, ValueError, KeyError) as error:
+    except (OSError, EOFError, ValueError, KeyError, zlib.error) as error:
         raise DatasetUnavailable(f"PMLB dataset {name} cannot be had: {error}") from error
     labels = np.unique(frame.pop("target"), return_inverse=True)[1]
     return Dataset(name, "pmlb", family_of(name), np.ascontiguousarray(frame, dtype=float), labels)
@@ -81,5 +82,6 @@ def _download_once(name: str) -> None:
         return
     response = requests.get(f"{RELEASE_URL}/{quote(name)}/{quote(path.name)}", timeout=30)
     response.raise_for_status()
-    gzip.decompress(response.content)  # so that an error page is never cached
+    if not gzip.decompress(response.content):  # an error page, which must not be cached, fails here too
+        raise ValueError("the download is empty")
     write_atomically(path, response.content)

@@ -18,7 +18,7 @@ def magnitudes(least, most):
     return st.floats(np.log(least), np.log(most)).map(lambda power: round(np.exp(power)))
 
 
-shapes = st.builds(Shape, magnitudes(2, 10**10), magnitudes(1, 10**6), magnitudes(2, 1000))
+shapes = st.tuples(magnitudes(2, 10**10), magnitudes(1, 10**6), magnitudes(2, 1000)).map(lambda x: Shape(*x))
 
 
 def test_they_were_built_from_the_results():
