@@ -78,6 +78,10 @@ class ShapeRequest(Preferences, kw_only=True):
     features: Annotated[int, Meta(ge=1, le=MAX_FEATURES)]
     classes: Annotated[int, Meta(ge=2, le=MAX_CLASSES)] = 2
     minority_share: Annotated[float, Meta(gt=0, le=0.5, description="Of the rarest class.")] | None = None
+    continuous_share: (
+        Annotated[float, Meta(ge=0, le=1, description="Of the features: those with over 32 distinct values.")]
+        | None
+    ) = None
 
     def check(self) -> None:
         super().check()

@@ -29,7 +29,9 @@ _EXTRAPOLATED_NOTE = (
 
 def advise_shape(request: ShapeRequest, predictor: Predictor | None = None) -> Answer:
     predictor = predictor or current_predictor()
-    shape = Shape(request.rows, request.features, request.classes, request.minority_share)
+    shape = Shape(
+        request.rows, request.features, request.classes, request.minority_share, request.continuous_share
+    )
     candidates = predicted_candidates(
         predictor,
         shape,

@@ -114,6 +114,7 @@ def _problem(table: Table, request: FileRequest) -> Problem:
         features=table.features,
         classes=len(table.class_counts),
         minority_share=float(f"{min(table.class_counts.values()) / table.rows:.4g}"),
+        continuous_share=table.dataset.profile.continuous_share,
         dropped=table.dropped,
         machine="this machine, as probed",
     )

@@ -33,7 +33,14 @@ def add_preference_options(parser: argparse.ArgumentParser) -> None:
 def request_fields(arguments: argparse.Namespace, *own: str) -> dict[str, Any]:
     """What was given, by the request's field names. `own` names the command's other options."""
     fields = {name: getattr(arguments, name) for name in (*own, "quality_metric", "scoring", "cores")}
-    for name in fields.keys() & {"rows", "features", "classes", "minority_share", "cores"}:
+    for name in fields.keys() & {
+        "rows",
+        "features",
+        "classes",
+        "minority_share",
+        "continuous_share",
+        "cores",
+    }:
         fields[name] = fields[name] and _number(name, fields[name])
     weights = _pairs("weights", arguments.weight, "quality=3")
     fields |= {

@@ -7,7 +7,7 @@ from recommender.advise.request import FileRequest, ShapeRequest, parse_request
 from recommender.cli.options import add_preference_options, add_table_options, print_answer, request_fields
 from recommender.errors import InputError
 
-_SHAPE = ("rows", "features", "classes", "minority_share")
+_SHAPE = ("rows", "features", "classes", "minority_share", "continuous_share")
 _TABLE = ("target", "drop", "budget")
 
 
@@ -19,6 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--features", metavar="N")
     parser.add_argument("--classes", metavar="N", help="default 2")
     parser.add_argument("--minority-share", metavar="SHARE", help="of the rarest class, such as 0.05")
+    parser.add_argument(
+        "--continuous-share", metavar="SHARE", help="of the features: those with over 32 distinct values"
+    )
     add_preference_options(parser)
 
 

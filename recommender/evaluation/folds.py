@@ -9,7 +9,7 @@ from recommender.measure.record import Record
 
 FOLDS = 10
 EXTRAPOLATION = 10
-_LARGEST_ROWS_SEEN = (1000, 2000, 4000, 10_000, 25_000, 100_000)
+_LARGEST_ROWS_SEEN = (1000, 1500, 2000, 3000, 4500, 6500, 10_000, 15_000, 25_000, 45_000, 100_000)
 
 
 class Fold(NamedTuple):

@@ -15,11 +15,11 @@ from recommender.evaluation.baselines import BASELINES
 from recommender.evaluation.folds import FOLDS
 from recommender.evaluation.markdown import table, verdict
 from recommender.evaluation.rankings import MEASURED, METHODS, agreement, agreements, contests, scores_by
-from recommender.evaluation.trials import OURS, Trial
+from recommender.evaluation.trials import OURS, TOLD_MORE, Trial
 from recommender.evaluation.worked_cases import SHORT_NAMES, WORKED_CASES, five_algorithms
 from recommender.metrics import COSTS, METRICS, QUALITY_LABELS
 
-_PREDICTORS = (OURS, *BASELINES)
+_PREDICTORS = (OURS, TOLD_MORE, *BASELINES)
 _SINGLE_MACHINE = [algorithm.id for algorithm in SINGLE_MACHINE]
 _EQUAL_MINMAX = Preferences(scoring="minmax")
 _WEIGHTINGS = {
@@ -34,10 +34,11 @@ _LEAST_WITHIN_2X = {"disk_mb": 0.8, "model_mb": 0.8}
 _METHOD = f"""\
 *Held out* means {FOLDS} folds by family of datasets, with the models trained afresh in each. *Tenfold* means
 trained on datasets of other families with at most a tenth of the rows. The models are told rows, features,
-classes and the rarest class's share. Every coefficient and range is learnt inside the folds; the form of the
-models and their priors were chosen with the corpus in view. *Reference* is gradient-boosted regression on
-raw (rows, features). *Cubic* is Oboe's polynomial in rows, features and log rows. *Best fixed* orders the
-algorithms by their mean measured score in the other folds. Only finished fits have a true figure."""
+classes and the rarest class's share; *told more* adds `continuous_share`, and the verdicts leave it out. Every
+coefficient and range is learnt inside the folds; the form of the models and their priors were chosen with the
+corpus in view. *Reference* is gradient-boosted regression on raw (rows, features). *Cubic* is Oboe's
+polynomial in rows, features and log rows. *Best fixed* orders the algorithms by their mean measured score in
+the other folds. Only finished fits have a true figure."""
 
 
 def shape_sections(held_out: list[Trial], tenfold: list[Trial]) -> Iterator[str]:
@@ -109,10 +110,10 @@ def _targets(held_out: list[Trial], tenfold: list[Trial]) -> Iterator[list[str]]
     for name, declared in METRICS.items() if real else ():
         coverage = ranges(real, "roc_auc" if name == "quality" else name).coverage
         label = f"Coverage of the 90% ranges, Spark included: {declared.label}"
-        yield [label, f"{coverage:.1%}", "", "", "85 to 95%", verdict(0.85 <= coverage <= 0.95)]
+        yield [label, f"{coverage:.1%}", "", "", "", "85 to 95%", verdict(0.85 <= coverage <= 0.95)]
     if held := list(contests(real, _SINGLE_MACHINE).values()):
         found = agreements(held, _EQUAL_MINMAX)
-        cells = [f"{found[method].regret:.4f}" for method in _PREDICTORS]
+        cells = [f"{found[method].regret:.4f}" if method in found else "" for method in _PREDICTORS]
         met = 2 * found[OURS].regret <= found["reference"].regret
         yield ["Score regret, `minmax`, equal weights", *cells, "half the reference's", verdict(met)]
 

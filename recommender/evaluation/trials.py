@@ -15,6 +15,7 @@ from recommender.predict.shape import Shape
 from recommender.predict.train import train
 
 OURS = "ours"
+TOLD_MORE = "ours, told more"
 # Each measure of quality is a figure of its own.
 FIGURES = (*QUALITY_METRICS, *(metric.name for metric in COSTS))
 
@@ -23,10 +24,10 @@ class Trial(NamedTuple):
     record: Record
     fold: int
     ours: dict[str, Estimate]  # by figure
-    baselines: dict[str, dict[str, float]]  # by baseline, then by figure
+    others: dict[str, dict[str, float]]  # by method, then by figure
 
     def predicted(self, method: str, figure: str) -> float:
-        return self.ours[figure].value if method == OURS else self.baselines[method][figure]
+        return self.ours[figure].value if method == OURS else self.others[method][figure]
 
 
 def measured(record: Record, figure: str) -> float:
@@ -40,7 +41,7 @@ def run_trials(folds: Iterable[Fold], with_baselines: bool = True) -> list[Trial
     for number, fold in enumerate(folds):
         predictor = Predictor(train(fold.seen))
         new = [
-            Trial(record, number, from_shape(predictor, record), {name: {} for name in BASELINES})
+            _trial(predictor, record, number)
             for record in fold.unseen
             if record.algorithm in predictor.position
         ]
@@ -51,9 +52,17 @@ def run_trials(folds: Iterable[Fold], with_baselines: bool = True) -> list[Trial
     return trials
 
 
-def from_shape(predictor: Predictor, record: Record) -> dict[str, Estimate]:
+def _trial(predictor: Predictor, record: Record, fold: int) -> Trial:
+    told_more = {figure: estimate.value for figure, estimate in from_shape(predictor, record, True).items()}
+    others = {TOLD_MORE: told_more} | {name: {} for name in BASELINES}
+    return Trial(record, fold, from_shape(predictor, record), others)
+
+
+def from_shape(
+    predictor: Predictor, record: Record, with_continuous_share: bool = False
+) -> dict[str, Estimate]:
     """From what a user can say: rows, features, classes and the rarest class's share."""
-    shape = Shape.of(record.dataset, record.outcome.train_rows).as_told()
+    shape = Shape.of(record.dataset, record.outcome.train_rows).as_told(with_continuous_share)
     at = predictor.position[record.algorithm]
     qualities = [predictor.quality(shape, name)[at] for name in QUALITY_METRICS]
     ranges = np.vstack([qualities, np.array(predictor.costs(shape)[:3])[:, at].T]).tolist()
@@ -81,4 +90,4 @@ def _add_baselines(seen: list[Record], trials: list[Trial]) -> None:
         values = np.array([measured(record, figure) for record in seen])
         for name, baseline in BASELINES.items():
             for trial, value in zip(trials, baseline(seen_shapes, values, unseen_shapes), strict=True):
-                trial.baselines[name][figure] = float(value)
+                trial.others[name][figure] = float(value)

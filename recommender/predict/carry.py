@@ -19,7 +19,7 @@ class QualityProbe(NamedTuple):
     rows: int
     test: float
     train: float
-    rarity: float  # of the rarest of many classes, on which boosting can diverge as the rows grow
+    rarity: float
 
 
 def remoteness(probed_rows: int, rows: int) -> float:

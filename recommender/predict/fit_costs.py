@@ -71,8 +71,10 @@ def fit_cost(data: CostData, metric: str) -> CostModel:
     judged = data.real[data.case] if data.real.sum() >= 10 else np.ones(len(costs), bool)
     told, told_shares = _evaluate(coefficients, data.told_inputs[judged])
     errors = costs[judged] - told
-    term_spreads = _term_spreads(told_shares, errors)
-    low, high = np.quantile(errors / (told_shares @ term_spreads), [0.05, 0.95]) * _NEW_DATA_WIDENING
+    largeness = np.array([[point.shape.largeness] for point in data.points])
+    causes = np.hstack([told_shares, largeness[judged]])
+    spreads = _spreads(causes, errors)
+    low, high = np.quantile(errors / (causes @ spreads), [0.05, 0.95]) * _NEW_DATA_WIDENING
 
     predicted, shares = _evaluate(coefficients, data.inputs)
     return CostModel(
@@ -84,10 +86,11 @@ def fit_cost(data: CostData, metric: str) -> CostModel:
             }
             for term in coefficients
         ],
-        term_spreads=term_spreads.round(4).tolist(),
+        term_spreads=spreads[:-1].round(4).tolist(),
+        large_spread=round(float(spreads[-1]), 4),
         low=round(min(float(low), -1), 3),
         high=round(max(float(high), 1), 3),
-        carry=_fit_cost_carry(data, costs - predicted, shares @ term_spreads),
+        carry=_fit_cost_carry(data, costs - predicted, np.hstack([shares, largeness]) @ spreads),
     )
 
 
@@ -156,11 +159,11 @@ def _solve(data: CostData, metric: str, costs: Vector, slowdown: Vector) -> tupl
     )
 
 
-def _term_spreads(shares: Vector, errors: Vector) -> Vector:
-    """A term that few cases show gets the mean spread."""
-    pull = np.eye(shares.shape[1]) * 1.5
+def _spreads(causes: Vector, errors: Vector) -> Vector:
+    """The typical error that each cause brings. One that few cases show gets the mean."""
+    pull = np.eye(causes.shape[1]) * 1.5
     sizes = np.abs(errors)
-    spreads = nnls(np.vstack([shares, pull]), np.append(sizes, pull.diagonal() * sizes.mean()))[0]
+    spreads = nnls(np.vstack([causes, pull]), np.append(sizes, pull.diagonal() * sizes.mean()))[0]
     return np.maximum(spreads, max(_LEAST_SPREAD, sizes.mean() / 3))
 
 

@@ -16,7 +16,9 @@ from recommender.predict.stored import Carry, QualityModel
 
 # Puzzles such as parity put some algorithms 100 points ahead. They count, but no more than this.
 _LARGEST_LEAD = 0.25
-_LEAD_RIDGE = 2.0
+_LEVEL_RIDGE = (1.0, 1.0, 1.0, 1.0, 1.0)
+# Of the inputs, only the rows and a very rare class say much about who leads.
+_LEAD_RIDGE = (2.0, 30.0, 30.0, 30.0, 2.0)
 _GENERATED_CURVE_WEIGHT = 0.3
 _PRIOR_SIZE = len(prior_inputs(Shape(2, 1)))
 
@@ -42,7 +44,7 @@ def fit_quality(records: list[Record], quality_metric: str) -> dict[str, Quality
     inputs = np.array([prior_inputs(shapes[name]) for name in names]).reshape(len(names), _PRIOR_SIZE)
     weights = np.array(family_weights([example[name] for name in names])) ** 2
     levels = np.array([median(skills[name].values()) for name in names])
-    level = _ridge(inputs, levels, weights, 1.0)
+    level = _ridge(inputs, levels, weights, _LEVEL_RIDGE)
     losses = _losses_by_size(records, quality_metric)
 
     models = {}
@@ -67,8 +69,10 @@ def fit_quality(records: list[Record], quality_metric: str) -> dict[str, Quality
     return models
 
 
-def _ridge(inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, strength: float) -> np.ndarray:
-    penalty = np.diag([1e-6, *[strength] * (_PRIOR_SIZE - 1)])
+def _ridge(
+    inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, strengths: tuple[float, ...]
+) -> np.ndarray:
+    penalty = np.diag([1e-6, *strengths])
     return np.linalg.solve((inputs.T * weights) @ inputs + penalty, (inputs.T * weights) @ targets)
 
 

@@ -39,8 +39,7 @@ def points_of(record: Record) -> list[Point]:
 def quality_probe(point: Point, quality_metric: str) -> QualityProbe:
     guessing = chance(quality_metric, point.shape)
     test, train = (log_loss_of(point.quality(quality_metric, part), guessing) for part in ("test", "train"))
-    rarity = max(-log(10 * point.shape.balance), 0) / 3 if point.shape.classes > 2 else 0
-    return QualityProbe(point.shape.rows, test, train, rarity)
+    return QualityProbe(point.shape.rows, test, train, point.shape.rarity)
 
 
 def lower_bound(record: Record, metric: str) -> float | None:

@@ -55,6 +55,7 @@ class Predictor:
             self._term_spreads[a, m, : len(terms)] = costs[a][m].term_spreads
         if calibrated:
             self._rescale(calibrated)
+        self._large_spreads = np.array([[cost.large_spread for cost in row] for row in costs])
         self._quantiles = np.array([[(cost.low, cost.high) for cost in row] for row in costs])
         self._parallel = np.array([[cost.parallel_share for cost in row] for row in costs])
         self._cores = np.array([[model.cores] for model in models])
@@ -75,7 +76,7 @@ class Predictor:
         flat = self._coefficients.reshape(len(inputs), -1, inputs.shape[1]) @ inputs[:, :, None]
         terms = np.exp(flat).reshape(self._term_spreads.shape)
         value = terms.sum(axis=2)
-        spread = (terms * self._term_spreads).sum(axis=2) / value
+        spread = (terms * self._term_spreads).sum(axis=2) / value + shape.largeness * self._large_spreads
 
         distance = self.distance(shape)[:, None] + np.zeros_like(value)
         extrapolated = distance > _EXTRAPOLATED_PAST

@@ -32,7 +32,7 @@ def terms_of(algorithm: Algorithm, metric: str, typical: float) -> list[Term]:
 
     def grows(growth: Growth, doubt: float) -> Term:
         return {
-            "rows": Belief(growth.rows, doubt if growth.rows else 0, 0),
+            "rows": Belief(growth.rows, 0.6 * doubt if growth.rows else 0, 0),
             "features": Belief(growth.features, 2 * doubt, 0),
             "one_hot_growth": Belief(growth.features * one_hot, 0.2 * one_hot, 0),
             "models_per_class": Belief(growth.classes, 0.3, 0),
@@ -46,9 +46,9 @@ def terms_of(algorithm: Algorithm, metric: str, typical: float) -> list[Term]:
         "duplicates": Belief(0, 0.5),
         "generated": Belief(0, 0.7),
     }
-    regime = {"past_regime": Belief(0, 0.4 * bool(algorithm.regime_rows))}
-    levelling = {"rows_to_hundreds": Belief(0.3, 0.7, 0), "rows_to_thousands": Belief(0.1, 0.4, 0)}
-    main = {"level": Belief(typical - 1, 3)} | grows(growth, 0.08) | levelling | data | regime
+    # Early stopping, the one change of regime with the rows, saves about half of the rounds.
+    regime = {"past_regime": Belief(-0.6, 0.4) if algorithm.regime_rows else Belief(0)}
+    main = {"level": Belief(typical - 1, 3)} | grows(growth, 0.08) | data | regime
     terms = [
         {
             "level": Belief(typical - 1.5, 3),

@@ -56,4 +56,5 @@ def prior_inputs(shape: Shape) -> list[float]:
         shape.features / (shape.features + 20) - 0.5,
         (shape.classes > 2) - 0.5,
         0.55 - shape.balance,
+        2 * shape.rarity * shape.largeness,
     ]

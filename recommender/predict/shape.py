@@ -1,7 +1,7 @@
 """What the models are asked about, and the numbers that they see of it."""
 
 from collections.abc import Sequence
-from math import log
+from math import hypot, log
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from recommender.algorithms import Algorithm
 from recommender.data.profile import Profile
 
 ABSENT = -100.0  # the logarithm that switches a term off
-_TYPICAL_VALUE_BITS = 3.5
+_DISCRETE_BITS, _TYPICAL_VALUE_BITS, _CONTINUOUS_BITS = 1.8, 4.0, 9.5  # of a column
 _TYPICAL_BALANCE = 0.55  # the rarest class's share over an equal one
 
 
@@ -20,15 +20,38 @@ class Shape(NamedTuple):
     features: int
     classes: int = 2
     minority_share: float | None = None
+    continuous_share: float | None = None
     profile: Profile | None = None  # when the data itself has been seen
 
     @classmethod
     def of(cls, profile: Profile, rows: int) -> Self:
-        return cls(rows, profile.features, profile.classes, profile.minority_share, profile)
+        return cls(
+            rows, profile.features, profile.classes, profile.minority_share, profile.continuous_share, profile
+        )
 
-    def as_told(self) -> Self:
+    def as_told(self, with_continuous_share: bool = False) -> Self:
         """Only what a user can say without a file."""
-        return self._replace(profile=None)
+        return self._replace(
+            profile=None, continuous_share=self.continuous_share if with_continuous_share else None
+        )
+
+    @property
+    def value_bits(self) -> float:
+        if self.profile:
+            return self.profile.value_bits
+        if self.continuous_share is None:
+            return _TYPICAL_VALUE_BITS
+        return _DISCRETE_BITS + self.continuous_share * (_CONTINUOUS_BITS - _DISCRETE_BITS)
+
+    @property
+    def largeness(self) -> float:
+        """From 0 to 1."""
+        return self.rows / (self.rows + 20_000)
+
+    @property
+    def rarity(self) -> float:
+        """Of the rarest of many classes, on which boosting can diverge. 0 from a tenth of an even share."""
+        return min(max(-log(10 * self.balance), 0) / 3, 2) if self.classes > 2 else 0
 
     @property
     def balance(self) -> float:
@@ -78,7 +101,7 @@ def _common_inputs(shape: Shape) -> Inputs:
     return Inputs(
         level=1,
         rows=log(rows / 1000),
-        rows_to_hundreds=log(rows / (rows + 300)),
+        rows_to_hundreds=log(rows / hypot(rows, 400)),
         rows_to_thousands=log(rows / (rows + 5000)),
         features=log(shape.features / 20),
         one_hot_growth=log(profile.encoded_features / profile.features) if profile else 0,
@@ -88,7 +111,7 @@ def _common_inputs(shape: Shape) -> Inputs:
         any_categories=0 if categories else ABSENT,
         categories=log(categories) if categories else ABSENT,
         gaps=bool(profile and profile.missing_share),
-        value_bits=(profile.value_bits - _TYPICAL_VALUE_BITS) / 3 if profile else 0,
+        value_bits=(shape.value_bits - _TYPICAL_VALUE_BITS) / 3,
         duplicates=profile.duplicate_share if profile else 0,
         generated=bool(profile and not profile.real),
         narrow=ABSENT,

@@ -17,6 +17,7 @@ class Carry(Struct):
 class CostModel(Struct):
     terms: list[dict[str, float]]  # the cost is the sum of exp(coefficients · inputs) over the terms
     term_spreads: list[float]  # the typical error in log space where that term is all of the cost
+    large_spread: float  # added to that on large data, whose costs follow its contents more
     low: float  # the 5% and 95% points of the error, in spreads
     high: float
     carry: Carry

@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recommender.chat import ChatRequest, Message, respond
+from recommender.chat.accuracy import misses, read_cases
 from recommender.chat.language.lexicon import LEXICON
 from recommender.chat.language.quantities import QUANTITY_WORDS
 
@@ -58,6 +61,11 @@ def test_other_tasks_are_declined_by_name(message, task):
     answer = talk(message)
     assert task in answer.reply
     assert answer.recommendation is None
+
+
+def test_the_conversations_that_shaped_the_grammar_are_read_right():
+    cases = read_cases(Path(__file__).with_name("known.jsonl"))
+    assert {tuple(case.turns): wrong for case in cases if (wrong := misses(case))} == {}
 
 
 words = st.sampled_from(sorted({*LEXICON, *QUANTITY_WORDS}))
