@@ -34,9 +34,11 @@ _LEAST_WITHIN_2X = {"disk_mb": 0.8, "model_mb": 0.8}
 _METHOD = f"""\
 *Held out* means {FOLDS} folds by family of datasets, with the models trained afresh in each. *Tenfold* means
 trained on datasets of other families with at most a tenth of the rows. The models are told rows, features,
-classes and the rarest class's share; *told more* adds `continuous_share`, and the verdicts leave it out. Every
-coefficient and range is learnt inside the folds; the form of the models and their priors were chosen with the
-corpus in view. *Reference* is gradient-boosted regression on raw (rows, features). *Cubic* is Oboe's
+classes and the rarest class's share; *told more* adds `continuous_share`, and the verdicts leave it out.
+Every coefficient and range is learnt inside the folds; the form of the models and their priors were chosen
+with the corpus in view.
+
+*Reference* is gradient-boosted regression on raw (rows, features). *Cubic* is Oboe's
 polynomial in rows, features and log rows. *Best fixed* orders the algorithms by their mean measured score in
 the other folds. Only finished fits have a true figure."""
 

@@ -54,7 +54,7 @@ def run_trials(folds: Iterable[Fold], with_baselines: bool = True) -> list[Trial
 
 def _trial(predictor: Predictor, record: Record, fold: int) -> Trial:
     told_more = {figure: estimate.value for figure, estimate in from_shape(predictor, record, True).items()}
-    others = {TOLD_MORE: told_more} | {name: {} for name in BASELINES}
+    others: dict[str, dict[str, float]] = {TOLD_MORE: told_more} | {name: {} for name in BASELINES}
     return Trial(record, fold, from_shape(predictor, record), others)
 
 

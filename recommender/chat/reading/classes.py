@@ -159,10 +159,8 @@ def _pasted_counts(text: Text) -> list[int]:
 
 def _labelled_counts(text: Text) -> list[int]:
     if both := text.has(
-        (
-            "(?<!FEATURES COLON|COMMA|OPEN) NUM BE (?!TYPE) NAME COMMA|and{1,2} ABOUT? NUM "
-            "BE (?!TYPE) NAME|NEG (?=STOP | $) | NUM NAME{1,2} vs|and ABOUT? NUM NAME ones"
-        )
+        "(?<!FEATURES COLON|COMMA|OPEN) NUM BE (?!TYPE) NAME COMMA|and{1,2} ABOUT? NUM "
+        "BE (?!TYPE) NAME|NEG (?=STOP | $) | NUM NAME{1,2} vs|and ABOUT? NUM NAME ones"
     ):
         return text.where("NUM", range(*both.span()))
     numbers = []

@@ -140,9 +140,11 @@ def _aspects(text: Text, span: range, after_a_figure: bool = False) -> list[str]
             text.after(at, "~2 RAM|CPU|LATENCY") or text.before(at, "RAM|CPU|LATENCY !or{0,3}")
         ):
             owner = text.nearest(at, "MODEL|DATA|ROWS|CLASSES|MACHINE|FEATURES", span)
-            if "MODEL" in owner or (not owner and text.has("MODEL|MODEL_SIZE", text.around(at, "STOP"))):
-                aspects.append("model_size")
-            elif not owner and text[at].text == "size" and text.after(at, "BE|NEG{0,2} CARE|DISMISS"):
+            if (
+                "MODEL" in owner
+                or (not owner and text.has("MODEL|MODEL_SIZE", text.around(at, "STOP")))
+                or (not owner and text[at].text == "size" and text.after(at, "BE|NEG{0,2} CARE|DISMISS"))
+            ):
                 aspects.append("model_size")
             elif text[at].text == "footprint" and not owner:
                 aspects.append("memory")

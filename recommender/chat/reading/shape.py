@@ -65,7 +65,7 @@ def _class_role(text: Text, mention: Mention) -> str | None:
         return "classes"
     stem = text[mention.head].text.removesuffix("s")
     for asked in text.find(
-        ("CLASSIFY|ESTIMATE|DETECT the|which MOD (?=STOP|COMMA|from|it|BE | $) | MOD (?=SORT|CLASSES)")
+        "CLASSIFY|ESTIMATE|DETECT the|which MOD (?=STOP|COMMA|from|it|BE | $) | MOD (?=SORT|CLASSES)"
     ):
         if text[asked.end() - 1].text == stem and mention.value <= _MOST_UNNAMED_CLASSES:
             return "classes"  # "40 speakers, and I want to identify the speaker"
