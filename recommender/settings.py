@@ -1,12 +1,13 @@
 """Where the product keeps things, and the environment variables that move them."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 
 def home() -> Path:
     """The folder of the user's calibration, results and models."""
-    return Path(os.environ.get("RECOMMENDER_HOME") or "~/.recommender").expanduser()
+    return _expanded(os.environ.get("RECOMMENDER_HOME") or "~/.recommender")
 
 
 def user_results() -> Path:
@@ -14,4 +15,9 @@ def user_results() -> Path:
 
 
 def pmlb_cache() -> Path:
-    return Path(os.environ.get("RECOMMENDER_PMLB_DIR") or home() / "pmlb").expanduser()
+    return _expanded(os.environ.get("RECOMMENDER_PMLB_DIR") or home() / "pmlb")
+
+
+@cache  # every answer asks for the home folder
+def _expanded(path: str | Path) -> Path:
+    return Path(path).expanduser()

@@ -1,5 +1,6 @@
 """Where the models and the calibration live, and loading them."""
 
+import os
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
@@ -50,8 +51,8 @@ def save_calibration(environment: Environment) -> Path:
 def current_predictor(own_models: bool = True) -> Predictor:
     """The user's models or else the shipped ones, rescaled by any calibration. It follows changes to both."""
     folder = home()
-    models_changed_at = _changed_at(folder / _MODELS) if own_models else None
-    return _predictor(folder, models_changed_at, _changed_at(folder / _CALIBRATION))
+    models_changed_at = _changed_at(f"{folder}/{_MODELS}") if own_models else None
+    return _predictor(folder, models_changed_at, _changed_at(f"{folder}/{_CALIBRATION}"))
 
 
 @lru_cache(maxsize=2)
@@ -64,11 +65,9 @@ def _predictor(folder: Path, models_changed_at: int | None, calibration_changed_
     )
 
 
-def _changed_at(path: Path) -> int | None:
-    try:
-        return path.stat().st_mtime_ns
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+def _changed_at(path: str) -> int | None:
+    """Every answer asks, and building a `Path` or raising an error takes longer than the system call."""
+    return Path(path).stat().st_mtime_ns if os.access(path, os.F_OK) else None
 
 
 def _load(path: Path, kind: type[Stored], version: int, remedy: str) -> Stored:
