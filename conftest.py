@@ -54,18 +54,22 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("--spark-conf takes KEY=VALUE")
 
 
-def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if "profiler" not in metafunc.fixturenames:
-        return
-    from benchmarks.run import Run
+def pytest_collectstart(collector: pytest.Collector) -> None:
+    """Not while parametrizing, where pytest would bury a bad option's message in a traceback."""
+    plugins = collector.config.pluginmanager
+    is_benchmark = isinstance(collector, pytest.Module) and collector.path.parent.name == "benchmarks"
+    if is_benchmark and not plugins.has_plugin(_RUN):
+        from benchmarks.run import Run
 
-    plugins = metafunc.config.pluginmanager
-    if not plugins.has_plugin(_RUN):
         try:
-            plugins.register(Run(metafunc.config), _RUN)
+            plugins.register(Run(collector.config), _RUN)
         except InputError as error:
-            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-    plugins.get_plugin(_RUN).parametrize(metafunc)
+            raise pytest.UsageError(str(error)) from None
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "profiler" in metafunc.fixturenames:
+        metafunc.config.pluginmanager.get_plugin(_RUN).parametrize(metafunc)
 
 
 def pytest_benchmark_generate_machine_info() -> dict[str, Any]:

@@ -96,7 +96,7 @@ def chance_notes(candidates: list[Candidate], problem: Problem) -> list[str]:
         if c.metrics and c.metrics["quality"].source in ("probed", "measured")
     ]
     # The best of a dozen is often lucky, so it has to clear its range by a margin.
-    if not seen or any(quality.value - 1.6 * (quality.value - quality.low) > guessing for quality in seen):
+    if not seen or any(quality.value - 1.8 * (quality.value - quality.low) > guessing for quality in seen):
         return []
     return [
         f"Nothing beat chance, which scores {guessing:.2f} on "

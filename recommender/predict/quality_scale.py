@@ -44,7 +44,8 @@ def sampling_margin(quality_metric: str, quality: float, shape: Shape, test_rows
         effective_rows = float(test_rows)
     else:  # the rare class decides these, and many classes average their noise out
         effective_rows = test_rows * min(rarest * shape.classes**1.5, 1.5)
-    effective_rows *= {"roc_auc": 1.5, "pr_auc": 0.4}.get(quality_metric, 1)
+    # Against a plain share, ROC AUC is noisier near chance and steadier near 1.
+    effective_rows *= {"roc_auc": max(2 * quality - 0.5, 0.5), "pr_auc": 0.4}.get(quality_metric, 1)
     return 1.645 * sqrt((quality * (1 - quality) + 1 / (effective_rows + 4)) / (effective_rows + 1))
 
 

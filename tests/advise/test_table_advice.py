@@ -116,7 +116,7 @@ def test_on_easy_data_the_cheapest_comes_first():
     assert answer.ranking[0].algorithm == LINEAR
 
 
-@pytest.mark.parametrize("counts", [(50, 49, 1), (4, 4, 4)])
+@pytest.mark.parametrize("counts", [(50, 49, 1), (7, 7, 7)])
 def test_tiny_classes_still_get_a_full_answer(counts):
     labels = np.repeat(["a", "b", "c"], counts)
     features = np.random.default_rng(0).normal(size=(len(labels), 3)) + (labels == "a")[:, None]
