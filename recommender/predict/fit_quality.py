@@ -79,7 +79,7 @@ def _ridge(
 def _centre_and_margin(gaps: list[float]) -> tuple[float, float]:
     if len(gaps) < 10:
         return (0.0, 0.3)
-    centre = float(np.mean(np.clip(gaps, -_LARGEST_LEAD, _LARGEST_LEAD)))
+    centre = median(gaps)  # a mean would carry the few tables on which the relative fails to all others
     return (round(centre, 4), round(float(np.quantile(np.abs(np.array(gaps) - centre), 0.9)), 4))
 
 

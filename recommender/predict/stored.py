@@ -29,7 +29,7 @@ class QualityModel(Struct):
     low: float  # the 5% and 95% points of the prior's error
     high: float
     carry: Carry
-    from_relative: tuple[float, float]  # its mean lead over its relative, and half that lead's 90% range
+    from_relative: tuple[float, float]  # its median lead over its relative, and half that lead's 90% range
 
 
 class Reach(Struct):
