@@ -12,6 +12,7 @@ import pytest
 
 from recommender.history import runs
 from recommender.history.runs import read_run
+from tests.waiting import all_end
 
 IRIS = ("benchmarks/", "-k", "bundled_iris and (naive_bayes or sklearn.decision_tree)")
 
@@ -22,13 +23,6 @@ def assert_stats_are_fit_times(run):
         times = [fit["fit_seconds"] for fit in entry["extra_info"]["outcome"]["fits"]]
         stats = [entry["stats"][name] for name in ("rounds", "min", "mean", "max")]
         assert stats == pytest.approx([len(times), min(times), fmean(times), max(times)], rel=1e-4)
-
-
-def is_running(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_runs_are_saved_and_compared(benchmarks, monkeypatch):
@@ -66,10 +60,7 @@ def test_a_killed_run_on_a_table_leaves_no_process_and_resumes(benchmarks, tmp_p
             time.sleep(0.05)
             started = psutil.Process(run.pid).children(recursive=True)
         run.kill()
-    given_up = time.monotonic() + 60
-    while any(map(is_running, started)):
-        assert time.monotonic() < given_up
-        time.sleep(0.05)
+    assert all_end(started)
     assert not list(scratch.iterdir())
     [kept] = [runs.decode_record(line) for line in journal.read_bytes().splitlines()]
 

@@ -1,7 +1,6 @@
 import subprocess
 import sys
 import threading
-import time
 
 import psutil
 import pytest
@@ -11,6 +10,7 @@ from recommender.errors import InputError
 from recommender.measure.record import Plan
 from recommender.measure.spark import SparkEngine, missing_requirement, standalone_cluster
 from recommender.measure.spark.failure import SparkError, describe
+from tests.waiting import all_end
 
 ONE_SPLIT = Plan(splits=1)
 TREE = ALGORITHMS["spark.decision_tree"]
@@ -19,19 +19,6 @@ ENDLESS = ALGORITHMS["spark.gradient_boosting"]._replace(arguments="maxIter=1000
 
 def jvms(parent=None):
     return [child for child in psutil.Process(parent).children(recursive=True) if child.name() == "java"]
-
-
-def all_end(processes):
-    def running(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    deadline = time.monotonic() + 30
-    while any(map(running, processes)) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return not any(map(running, processes))
 
 
 def test_a_cluster_measures_and_survives_a_killed_worker(make_engine, make_dataset):

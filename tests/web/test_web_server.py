@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from http.client import HTTPConnection
 
@@ -13,17 +12,11 @@ import psutil
 import requests
 
 from recommender.web import limits
+from tests.waiting import eventually
 from tests.web.conftest import MARKUP, serving
 
 QUICK = {"algorithms": ["sklearn.logistic_regression", "sklearn.naive_bayes"]}
 STREAM = {"Accept": "application/x-ndjson"}
-
-
-def eventually(condition):
-    given_up = time.monotonic() + 60
-    while not condition() and time.monotonic() < given_up:
-        time.sleep(0.05)
-    return condition()
 
 
 def start_long_probe(server):

@@ -34,7 +34,6 @@ class Turn(NamedTuple):
     text: Text
     before: Facts
     facts: Facts
-    guessed: list[str]  # the counts and limits that a number with no noun was taken to correct
 
 
 def read_conversation(messages: Iterable[str], start: Facts | None = None) -> list[Turn]:
@@ -46,10 +45,10 @@ def read_conversation(messages: Iterable[str], start: Facts | None = None) -> li
         if "RESET" in text.tags and not text.has("same|still"):
             facts = Facts()
         facts.on_topic |= bool(turns or start) or not text.tags.isdisjoint(_DATA_TALK)
-        guessed = _read(text, facts)
+        _read(text, facts)
         if "UNDO" in text.tags and facts == before:
             facts = _before_last_change(turns) or facts
-        turns.append(Turn(text, before, facts, guessed))
+        turns.append(Turn(text, before, facts))
     return turns
 
 
@@ -59,8 +58,7 @@ def _before_last_change(turns: list[Turn]) -> Facts | None:
     return earlier.copy() if earlier and not earlier.missing else None
 
 
-def _read(text: Text, facts: Facts) -> list[str]:
-    """Adds what the message states, and returns what it had to guess."""
+def _read(text: Text, facts: Facts) -> None:
     for metric in lifted_limits(text, facts):
         facts.limits.pop(metric, None)
     limits = read_limits(text, facts) if "QUANTITY" in text.tags else {}
@@ -70,7 +68,6 @@ def _read(text: Text, facts: Facts) -> list[str]:
     leaning: dict[str, float] = {}
     if "NUM" in text.tags:
         leaning = read_bare_numbers(text, facts, counts)
-    guessed = [name for name in leaning if name in facts.counts or name in facts.limits]
     _store(facts, counts | limits | leaning)
     if "FACTOR" in text.tags or "SHARE" in text.tags:
         _read_relative(text, facts, counts | limits)
@@ -86,7 +83,6 @@ def _read(text: Text, facts: Facts) -> list[str]:
             facts.quality_metric = next(name for name in QUALITY_METRICS if name in text[at].tags)
     if "SPARSE" in text.tags:
         facts.sparse = not text.has("NEG SPARSE")
-    return guessed
 
 
 def _read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> None:

@@ -13,10 +13,11 @@ _MOST_UNNAMED_CLASSES = 1000
 
 def read_shape(text: Text, mentions: list[Mention], facts: Facts, tallied_rows: int | None) -> dict[str, int]:
     """The counts that this message states."""
-    for mention in mentions:
-        if mention.role is None:
-            mention.role = _class_role(text, mention) or facts.nouns.get(text[mention.head].text)
-            mention.strength -= 1.5
+    unnamed = [mention for mention in mentions if mention.role is None]
+    predicted = _predicted_nouns(text) if unnamed else set()
+    for mention in unnamed:
+        mention.role = _class_role(text, mention, predicted) or facts.nouns.get(text[mention.head].text)
+        mention.strength -= 1.5
     for groups, rows in pairwise(mentions):
         if (
             groups.role is None
@@ -45,7 +46,13 @@ def read_shape(text: Text, mentions: list[Mention], facts: Facts, tallied_rows: 
     return stated
 
 
-def _class_role(text: Text, mention: Mention) -> str | None:
+def _predicted_nouns(text: Text) -> set[str]:
+    """The "speaker" of "identify the speaker", and the "crop" of "crop type"."""
+    pattern = "CLASSIFY|ESTIMATE|DETECT the|which MOD (?=STOP|COMMA|from|it|BE | $) | MOD (?=SORT|CLASSES)"
+    return {text[match.end() - 1].text for match in text.find(pattern)}
+
+
+def _class_role(text: Text, mention: Mention, predicted: set[str]) -> str | None:
     """Whether a noun such as "levels" or "species" counts the classes, or only one column's values."""
     at, noun = mention.at, text[mention.head].tags
     chosen_from = text.before(at, "(NUM|which of | into|among) the? ABOUT? | CLASSIFY between? ABOUT?")
@@ -63,13 +70,11 @@ def _class_role(text: Text, mention: Mention) -> str | None:
         return "classes"
     if text.before(at, "TARGET BE|HAVE|COLON|with ABOUT?"):
         return "classes"
-    stem = text[mention.head].text.removesuffix("s")
-    for asked in text.find(
-        "CLASSIFY|ESTIMATE|DETECT the|which MOD (?=STOP|COMMA|from|it|BE | $) | MOD (?=SORT|CLASSES)"
-    ):
-        if text[asked.end() - 1].text == stem and mention.value <= _MOST_UNNAMED_CLASSES:
-            return "classes"  # "40 speakers, and I want to identify the speaker"
-    if noun.isdisjoint(("KIND", "LEVELS")) or mention.value > _MOST_UNNAMED_CLASSES:
+    if mention.value > _MOST_UNNAMED_CLASSES:
+        return None
+    if text[mention.head].text.removesuffix("s") in predicted:
+        return "classes"
+    if noun.isdisjoint(("KIND", "LEVELS")):
         return None
     owner = text.nearest(at, "TARGET|CLASSIFY|ESTIMATE|FEATURES|TYPE", range(text.around(at).start, at))
     if owner and owner.isdisjoint(("FEATURES", "TYPE")):
@@ -131,7 +136,7 @@ def _multiply_groups(text: Text, mentions: list[Mention]) -> None:
     # With the features given apart, what each group holds can only be rows.
     is_rows = is_rows or (
         not period
-        and any(other.role == "features" and other.at not in span for other in mentions)
+        and any(other.role == "features" for other in others)
         and not text.has("MEASURED|TYPE|KIND", span)
     )
     if not is_rows or any(mention.role == "rows" for mention in others):
