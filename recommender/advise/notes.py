@@ -4,11 +4,12 @@ from math import prod
 
 from recommender.advise.answer import Candidate
 from recommender.advise.limits import Breach
-from recommender.algorithms import ALGORITHMS
+from recommender.algorithms import SPARK
 from recommender.metrics import METRICS
 from recommender.predict.predictor import Predictor
 from recommender.units import format_mb, format_seconds
 
+_ON_SPARK = {algorithm.id for algorithm in SPARK}
 _COMPARABLE_QUALITY = 0.01
 # Starting a session and handing it the data take about this long, and no fit time includes them.
 _SPARK_PAYS_PAST_SECONDS = 60
@@ -32,8 +33,8 @@ def nothing_fits(misses: list[tuple[Candidate, list[Breach]]]) -> str:
 def spark_verdict(candidates: list[Candidate], cores: int) -> str | None:
     """Sets Spark's best against the quickest single-machine algorithm that is as good."""
     usable = [candidate for candidate in candidates if not candidate.failure]
-    on_spark = [candidate for candidate in usable if ALGORITHMS[candidate.algorithm].on_spark]
-    single = [candidate for candidate in usable if not ALGORITHMS[candidate.algorithm].on_spark]
+    on_spark = [candidate for candidate in usable if candidate.algorithm in _ON_SPARK]
+    single = [candidate for candidate in usable if candidate.algorithm not in _ON_SPARK]
     if not on_spark or not single:
         return None
     spark = max(on_spark, key=lambda candidate: (candidate.score is not None, _value(candidate, "quality")))

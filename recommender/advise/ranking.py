@@ -5,7 +5,7 @@ from msgspec.structs import asdict, replace
 from recommender.advise.answer import Answer, Candidate, Problem
 from recommender.advise.limits import Breach, check_limits
 from recommender.advise.notes import nothing_fits, spark_verdict
-from recommender.advise.reasons import reason_for
+from recommender.advise.reasons import explain
 from recommender.advise.request import Preferences
 from recommender.advise.scoring import scores
 from recommender.errors import InputError
@@ -34,8 +34,7 @@ def rank(problem: Problem, candidates: list[Candidate], data_notes: list[str]) -
     for candidate, score in zip(allowed, scores(problem, allowed), strict=True):
         candidate.score = round(score, 9)
     allowed.sort(key=lambda candidate: (-(candidate.score or 0), candidate.metrics["fit_seconds"].value))
-    for candidate in allowed:
-        candidate.reason = reason_for(candidate, allowed[0], problem)
+    explain(allowed, problem)
 
     notes = [] if allowed else [nothing_fits(misses)]
     if verdict := spark_verdict(candidates, problem.cores):

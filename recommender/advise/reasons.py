@@ -5,27 +5,29 @@ from recommender.algorithms import ALGORITHMS
 from recommender.metrics import METRICS, METRICS_BY_WEIGHT, QUALITY_LABELS, Metric
 
 _WORTH_SAYING = 1.5
+_TRAITS = {name: each.trait[0].upper() + each.trait[1:] for name, each in ALGORITHMS.items()}
 
 
-def reason_for(candidate: Candidate, first: Candidate, problem: Problem) -> str:
-    cost = _cost_that_matters(problem.weights)
-    quality, own_cost = candidate.metrics["quality"].value, candidate.metrics[cost.name].value
-    label = QUALITY_LABELS[problem.quality_metric]
-    if candidate is first:
-        standing = (
-            f"Best for your priorities, with {label} {quality:.3f} and {cost.label} {cost.format(own_cost)}"
-        )
-    else:
-        points = 100 * (quality - first.metrics["quality"].value)
-        ratio = max(own_cost, 1e-9) / max(first.metrics[cost.name].value, 1e-9)
-        if abs(points) < 0.05:
-            in_quality = f"Matches the first on {label}"
+def explain(ranking: list[Candidate], problem: Problem) -> None:
+    """Fills in each candidate's reason, set against the first."""
+    cost, label = _cost_that_matters(problem.weights), QUALITY_LABELS[problem.quality_metric]
+    figures = [(each.metrics["quality"].value, each.metrics[cost.name].value) for each in ranking]
+    for candidate, (quality, own_cost) in zip(ranking, figures, strict=True):
+        if candidate is ranking[0]:
+            standing = f"Best for your priorities, with {label} {quality:.3f} and {cost.label} "
+            standing += cost.format(own_cost)
         else:
-            in_quality = f"{abs(points):.1f} points {'above' if points > 0 else 'below'} the first on {label}"
-        standing = f"{in_quality}, with {_times(ratio)} {cost.label}"
-    risks = f" Risk: {'; '.join(candidate.risks)}." if candidate.risks else ""
-    trait = ALGORITHMS[candidate.algorithm].trait
-    return f"{standing}. {trait[0].upper()}{trait[1:]}.{risks}"
+            first_quality, first_cost = figures[0]
+            times = _times(max(own_cost, 1e-9) / max(first_cost, 1e-9))
+            standing = f"{_gap(100 * (quality - first_quality))} the first on {label}, with {times} {cost.label}"
+        risks = f" Risk: {'; '.join(candidate.risks)}." if candidate.risks else ""
+        candidate.reason = f"{standing}. {_TRAITS[candidate.algorithm]}.{risks}"
+
+
+def _gap(points: float) -> str:
+    if abs(points) < 0.05:
+        return "Matches"
+    return f"{abs(points):.1f} points {'above' if points > 0 else 'below'}"
 
 
 def _cost_that_matters(weights: dict[str, float]) -> Metric:

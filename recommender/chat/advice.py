@@ -9,6 +9,7 @@ from recommender.advise.scoring import DEFAULT_WEIGHTS
 from recommender.advise.shape import advise_shape
 from recommender.chat.reading.facts import Facts
 from recommender.chat.reading.priorities import IGNORED, LESSER
+from recommender.predict.predictor import Predictor
 
 _SHAPE = ("rows", "features", "classes")
 
@@ -59,10 +60,10 @@ def is_about_file(facts: Facts, context: Answer | None) -> bool:
     )
 
 
-def advise(facts: Facts, context: Answer | None) -> Answer:
+def advise(facts: Facts, context: Answer | None, predictor: Predictor | None) -> Answer:
     fields = stated_fields(facts)
     if context is None or not is_about_file(facts, context):
-        return advise_shape(parse_request(fields, ShapeRequest))
+        return advise_shape(parse_request(fields, ShapeRequest), predictor)
     # The probes fixed the cores and the measure of quality.
     preferences = {
         name: getattr(context.problem, name) for name in ("weights", "quality_metric", "scoring", "cores")

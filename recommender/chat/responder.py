@@ -10,9 +10,10 @@ from recommender.chat.replies.answers import answer_question
 from recommender.chat.replies.discussion import Discussion
 from recommender.chat.replies.understood import describe
 from recommender.errors import InputError
+from recommender.predict.predictor import Predictor
 
 
-def respond(request: ChatRequest) -> ChatAnswer:
+def respond(request: ChatRequest, predictor: Predictor | None = None) -> ChatAnswer:
     """The reply to the last user message. Raises `InputError` past a limit, or for a broken context."""
     context = request.context
     turns = read_conversation(request.user_messages() or [""], facts_of_file(context) if context else None)
@@ -26,20 +27,20 @@ def respond(request: ChatRequest) -> ChatAnswer:
     if facts.missing:
         return ChatAnswer(_paragraphs(prompts.ask_for_shape(turn, question), summary), understood, None)
     try:
-        answer = advise(facts, context)
-        reply = answer_question(Discussion(answer, question, _earlier_answer(turn, context)))
+        answer = advise(facts, context, predictor)
+        reply = answer_question(Discussion(answer, question, _earlier_answer(turn, context, predictor)))
     except InputError as error:
         return ChatAnswer(_paragraphs(prompts.objection(error), summary), understood, None)
     return ChatAnswer(_paragraphs(reply, summary), understood, answer)
 
 
-def _earlier_answer(turn: Turn, context: Answer | None) -> Answer | None:
+def _earlier_answer(turn: Turn, context: Answer | None, predictor: Predictor | None) -> Answer | None:
     """The answer that a what-if or a correction replaces."""
     before = turn.before
     if before.missing or before.out_of_scope or stated_fields(before) == stated_fields(turn.facts):
         return None
     try:
-        return advise(before, context)
+        return advise(before, context, predictor)
     except InputError:
         return None
 

@@ -1,9 +1,11 @@
 """`recommender calibrate`"""
 
 import argparse
+from math import exp
 
 from recommender.cli.render import table
 from recommender.measure.environment import this_environment
+from recommender.predict.observations import log_slowdown
 from recommender.predict.store import SHIPPED_MODELS, load_models, save_calibration
 from recommender.units import format_seconds
 
@@ -18,11 +20,10 @@ def run(arguments: argparse.Namespace) -> int:
     environment = this_environment(_SECONDS)
     path = save_calibration(environment)
     reference = load_models(SHIPPED_MODELS)
-    rows = [["workload", "here", "corpus", "times as long"]]
+    rows = [["workload", "here", "corpus", "times are scaled by"]]
     for kind, speed in environment.calibration.items():
         here, there = speed.wall_seconds, reference.calibration[kind].wall_seconds
-        rows.append(
-            [kind.replace("_", " "), format_seconds(here), format_seconds(there), f"{here / there:.2f}"]
-        )
+        factor = exp(log_slowdown(kind, "fit_seconds", environment.calibration, reference.calibration))
+        rows.append([kind.replace("_", " "), format_seconds(here), format_seconds(there), f"{factor:.2f}"])
     print(f"{table(rows)}\n\nEstimates are now for {environment.machine}.\nSaved in {path}")
     return 0

@@ -18,8 +18,9 @@ def render_answer(answer: Answer, with_code: bool = False) -> str:
     parts = [_heading(problem)]
     if answer.ranking:
         parts.append(_ranking_table(answer))
-        explained = [c for place, c in enumerate(answer.ranking) if place < _REASONS_SHOWN or c.risks]
-        parts.append(_bullets([f"{candidate.algorithm}: {candidate.reason}" for candidate in explained]))
+        lines = [f"{c.algorithm}: {c.reason}" for c in answer.ranking[:_REASONS_SHOWN]]
+        lines += [f"{c.algorithm}: {'; '.join(c.risks)}." for c in answer.ranking[_REASONS_SHOWN:] if c.risks]
+        parts.append(_bullets(lines))
     if answer.ruled_out:
         parts.append("Ruled out\n" + _bullets([f"{c.algorithm}: {c.reason}" for c in answer.ruled_out]))
     if problem.dropped:

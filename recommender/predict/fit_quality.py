@@ -17,8 +17,9 @@ from recommender.predict.stored import Carry, QualityModel
 # Puzzles such as parity put some algorithms 100 points ahead. They count, but no more than this.
 _LARGEST_LEAD = 0.25
 _LEVEL_RIDGE = (1.0, 1.0, 1.0, 1.0, 1.0)
-# Of the inputs, only the rows and a very rare class say much about who leads.
-_LEAD_RIDGE = (2.0, 30.0, 30.0, 30.0, 2.0)
+# Leads that follow the shape choose worse, on held-out data, than one fixed order does.
+# So only a very rare class, and the rows a little, may move them.
+_LEAD_RIDGE = (40.0, 1000.0, 1000.0, 1000.0, 2.0)
 _GENERATED_CURVE_WEIGHT = 0.3
 _PRIOR_SIZE = len(prior_inputs(Shape(2, 1)))
 

@@ -15,6 +15,8 @@ from recommender.predict.shape import Shape
 # A fit that was stopped would have gone on for some time yet.
 PAST_THE_LIMIT = 1.3
 _SMALLEST_COST = 1e-4
+# Page faults make that workload's time vary twofold on one machine, and the fits that it stands for do not.
+_TRUST_IN_MEMORY = 0.3
 
 
 class Point(NamedTuple):
@@ -60,7 +62,10 @@ def log_slowdown(kind: str, metric: str, machine: dict[str, Speed], reference: d
     if not METRICS[metric].is_time:
         return 0.0
     clock = "cpu_seconds" if metric == "cpu_seconds" else "wall_seconds"
-    return log(getattr(machine[kind], clock) / getattr(reference[kind], clock))
+    ratios = {name: log(getattr(machine[name], clock) / getattr(reference[name], clock)) for name in machine}
+    if kind == "memory":
+        return _TRUST_IN_MEMORY * ratios.pop(kind) + (1 - _TRUST_IN_MEMORY) * median(ratios.values())
+    return ratios[kind]
 
 
 def workload_of(algorithm: Algorithm, metric: str) -> str:

@@ -85,13 +85,13 @@ class Inputs(NamedTuple):
 
 def inputs_of(shape: Shape, algorithms: Sequence[Algorithm]) -> NDArray[np.float64]:
     """A row of `Inputs` for each algorithm."""
-    inputs = np.tile(np.array(_common_inputs(shape), dtype=float), (len(algorithms), 1))
+    inputs = np.array([_common_inputs(shape)], dtype=float).repeat(len(algorithms), axis=0)
     columns = shape.profile.encoded_features if shape.profile else shape.features
-    for row, algorithm in zip(inputs, algorithms, strict=True):
+    for row, algorithm in enumerate(algorithms):
         if algorithm.regime_rows and shape.rows > algorithm.regime_rows:
-            row[-3] = 1
+            inputs[row, -3] = 1
         if algorithm.regime_features and columns <= algorithm.regime_features:
-            row[-2:] = 0, ABSENT
+            inputs[row, -2:] = 0, ABSENT
     return inputs
 
 

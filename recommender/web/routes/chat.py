@@ -18,5 +18,4 @@ def chat() -> Response:
         conversation = msgspec.convert(json_body(), ChatRequest)
     except msgspec.ValidationError as error:
         raise field_error(error) from None
-    working_predictor()
-    return json_response(respond(conversation))
+    return json_response(respond(conversation, working_predictor()))
