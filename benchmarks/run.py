@@ -12,7 +12,7 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.suites import full_suite, quick_suite
-from recommender.advise.bench import DEFAULT_TIMEOUT, expected_seconds, table_cases
+from recommender.advise.table_run import DEFAULT_TIMEOUT, expected_seconds, table_cases
 from recommender.algorithms import ALGORITHMS
 from recommender.data.source import DatasetUnavailable
 from recommender.data.tables import read_table

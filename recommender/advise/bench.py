@@ -1,8 +1,6 @@
 """Measuring every algorithm on the user's table, in full, to set beside what was predicted."""
 
-import sys
 from collections.abc import Callable
-from itertools import groupby
 from math import sqrt
 from pathlib import Path
 from statistics import stdev
@@ -15,41 +13,19 @@ from recommender.advise.answer import Answer, Candidate, Estimate
 from recommender.advise.probing import probe_engines
 from recommender.advise.ranking import rank
 from recommender.advise.request import FileRequest
-from recommender.advise.table import advise_table, chance_notes
-from recommender.algorithms import ALGORITHMS, Algorithm
-from recommender.data.source import Source
-from recommender.data.splits import SPLITS, first_train_rows, train_rows
+from recommender.advise.table import advise_table, chance_notes, tested_shape
+from recommender.advise.table_run import measure_table
+from recommender.algorithms import ALGORITHMS
+from recommender.data.splits import SPLITS, first_train_rows
 from recommender.data.tables import Table
-from recommender.history.collection import Collection
-from recommender.measure.case import Case
-from recommender.measure.engine import Engine
-from recommender.measure.progress import Progress
-from recommender.measure.record import Outcome, Plan, Record
+from recommender.measure.record import Outcome, Record
 from recommender.measure.spark import SparkEngine, missing_requirement
 from recommender.metrics import METRICS, QualityMetric
 from recommender.predict.quality_scale import sampling_margin
 from recommender.predict.shape import Shape
 from recommender.predict.store import current_predictor
 
-DEFAULT_TIMEOUT = 300.0
 _NOISE_OF_ONE_RUN = 0.15
-_CURVE_ROWS = (250, 1000, 4000, 16_000)  # so that `train` learns how this table's costs grow
-
-
-def table_cases(table: Table, algorithms: list[Algorithm], timeout: float) -> list[Case]:
-    """Five splits, or as many as take no longer together than one fit may."""
-    profile = table.dataset.profile
-    source = Source(
-        profile.name, profile.rows, profile.features, profile.classes, "file", lambda _: table.dataset
-    )
-    plan = Plan(
-        timeout=timeout,
-        repeat_seconds=timeout,
-        curve_rows=tuple(rows for rows in _CURVE_ROWS if 4 * rows <= profile.rows),
-        test_rows=sys.maxsize,
-        scoring_seconds=timeout / 2,
-    )
-    return [Case(algorithm, source, plan) for algorithm in algorithms]
 
 
 def bench(
@@ -57,7 +33,7 @@ def bench(
     request: FileRequest,
     timeout: float,
     storage: Path,
-    spark_master: str,
+    spark: SparkEngine,
     say: Callable[[str], None],
 ) -> Answer:
     rows = first_train_rows(table.dataset.labels)
@@ -75,16 +51,18 @@ def bench(
     runnable = [
         ALGORITHMS[c.algorithm] for c in candidates if not (missing and ALGORITHMS[c.algorithm].on_spark)
     ]
-    records, saved = measure_table(table, runnable, timeout, storage, say, request.cores, spark_master)
+    records, saved = measure_table(table, runnable, timeout, storage, say, request.cores, spark)
+    shape = tested_shape(table, rows)
     measured = {record.algorithm: record for record in records}
     for candidate in candidates:
-        _fill_in(candidate, measured.get(candidate.algorithm) or str(missing), request.quality_metric)
+        result = measured.get(candidate.algorithm) or missing or "Spark did not start"
+        _fill_in(candidate, result, request.quality_metric, shape)
     problem = replace(expected.problem, train_rows=rows, budget=UNSET)
     if records:
         problem.machine = str(records[-1].environment.machine)
     notes = [
         *table.notes,
-        *chance_notes(candidates, problem),
+        *chance_notes(candidates, problem, shape),
         f"Each figure is the mean of up to {SPLITS} splits, and times are for one fit on {rows:,} rows.",
     ]
     if saved:
@@ -92,48 +70,7 @@ def bench(
     return rank(problem, candidates, notes)
 
 
-def run_name(table: Table) -> str:
-    return f"bench-{table.dataset.profile.digest[:8]}"
-
-
-def measure_table(
-    table: Table,
-    algorithms: list[Algorithm],
-    timeout: float,
-    storage: Path,
-    say: Callable[[str], None],
-    cores: int = 1,
-    spark_master: str = "local[2]",
-) -> tuple[list[Record], Path | None]:
-    """The records, and where they are saved. Goes on from an interrupted run on the same table."""
-    cases = table_cases(table, algorithms, timeout)
-    progress = Progress([expected_seconds(case) for case in cases])
-    collection = Collection(storage, run_name(table), resume=True)
-    saved = None
-    try:
-        for on_spark, group in groupby(cases, lambda case: case.algorithm.on_spark):
-            with SparkEngine(spark_master) if on_spark else Engine(cores) as engine:
-                for case in group:
-                    status = collection.measure(case, engine).outcome.status
-                    progress.advance()
-                    say(f"{case.algorithm.id}: {status.replace('_', ' ')}. {progress}")
-        saved = collection.save()
-    finally:
-        collection.close(complete=saved is not None)
-    return collection.records, saved
-
-
-def expected_seconds(case: Case) -> float:
-    """For showing the time left."""
-    predictor, source, plan = current_predictor(), case.source, case.plan
-    if case.algorithm.id not in predictor.position:
-        return plan.repeat_seconds
-    costs = predictor.costs(Shape(train_rows(source.rows), source.features, source.classes))
-    fit = float(costs.value[predictor.position[case.algorithm.id], 0]) + 0.05
-    return min(max(fit, min(fit * plan.splits, plan.repeat_seconds)), plan.timeout)
-
-
-def _fill_in(candidate: Candidate, result: Record | str, quality_metric: QualityMetric) -> None:
+def _fill_in(candidate: Candidate, result: Record | str, quality_metric: QualityMetric, shape: Shape) -> None:
     candidate.predicted, candidate.metrics, candidate.failure = candidate.metrics, {}, None
     if isinstance(result, str):
         candidate.failure = f"Not measured: {result.rstrip('.')}."
@@ -142,7 +79,6 @@ def _fill_in(candidate: Candidate, result: Record | str, quality_metric: Quality
             f"Not measured ({result.outcome.status.replace('_', ' ')}): {result.outcome.detail}."
         )
     else:
-        shape = Shape.of(result.dataset, result.outcome.train_rows)
         candidate.metrics = {name: _measured(result.outcome, name, quality_metric, shape) for name in METRICS}
         candidate.idle_mb, candidate.cluster = result.outcome.idle_mb, result.cluster
 

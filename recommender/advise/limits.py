@@ -18,7 +18,15 @@ class Breach(NamedTuple):
     def __str__(self) -> str:
         metric = METRICS[self.metric]
         side = "below the floor" if metric.higher_is_better else "over the limit"
-        return f"{metric.label} of {metric.format(self.needed)} is {side} of {metric.format(self.limit)}"
+        needed, limit = metric.format(self.needed), metric.format(self.limit)
+        return f"{metric.label}{' is just' if needed == limit else f' of {needed} is'} {side} of {limit}"
+
+    def remedy(self) -> str:
+        metric = METRICS[self.metric]
+        needed = metric.format(self.needed)
+        if needed == metric.format(self.limit):
+            needed = "a little lower" if metric.higher_is_better else "a little higher"
+        return f"the limit on {metric.label} would have to be {needed}"
 
 
 def check_limits(candidate: Candidate, limits: dict[str, float]) -> tuple[list[Breach], list[str]]:

@@ -2,10 +2,9 @@
 
 from math import prod
 
-from recommender.advise.answer import Candidate
+from recommender.advise.answer import Candidate, Problem
 from recommender.advise.limits import Breach
 from recommender.algorithms import SPARK
-from recommender.metrics import METRICS
 from recommender.predict.predictor import Predictor
 from recommender.units import format_mb, format_seconds
 
@@ -19,18 +18,14 @@ def nothing_fits(misses: list[tuple[Candidate, list[Breach]]]) -> str:
     if not misses:
         return "No algorithm finished on this data. Each one's reason says why."
     candidate, breaches = min(misses, key=lambda miss: prod(breach.factor for breach in miss[1]))
-    changes = " and ".join(
-        f"the limit on {METRICS[breach.metric].label} would have to be "
-        + METRICS[breach.metric].format(breach.needed)
-        for breach in breaches
-    )
+    changes = " and ".join(breach.remedy() for breach in breaches)
     note = f"Nothing meets the limits. {candidate.algorithm} comes closest: {changes}."
     if all(breach.metric in ("fit_seconds", "cpu_seconds", "memory_mb", "disk_mb") for breach in breaches):
         note += " Training on a sample of the rows would also lower its cost."
     return note
 
 
-def spark_verdict(candidates: list[Candidate], cores: int) -> str | None:
+def spark_verdict(candidates: list[Candidate], problem: Problem) -> str | None:
     """Sets Spark's best against the quickest single-machine algorithm that is as good."""
     usable = [candidate for candidate in candidates if not candidate.failure]
     on_spark = [candidate for candidate in usable if candidate.algorithm in _ON_SPARK]
@@ -40,12 +35,14 @@ def spark_verdict(candidates: list[Candidate], cores: int) -> str | None:
     spark = max(on_spark, key=lambda candidate: (candidate.score is not None, _value(candidate, "quality")))
     within_limits = [candidate for candidate in single if candidate.score is not None]
     cluster = f"Spark's figures were measured on {spark.cluster}"
-    if spark.metrics["fit_seconds"].source == "extrapolated" and cores > 1:
-        cluster += f", and are extrapolated to this size and {cores} cores (Amdahl's law, overhead fixed)"
+    if spark.metrics["fit_seconds"].source == "extrapolated" and problem.cores > 1:
+        cluster += f", and are extrapolated to this size and {problem.cores} cores by Amdahl's law"
     if not within_limits:
         if spark.score is not None:
             return f"Spark is worth it here: no single-machine algorithm meets the limits. {cluster}."
         least = min(_value(candidate, "memory_mb") for candidate in single)
+        if least <= problem.limits.get("memory_mb", least):
+            return f"Spark does not meet the limits either. {cluster}."
         return (
             f"Spark does not meet the limits either, but a cluster can spread memory over its machines, "
             f"where one machine needs {format_mb(least)} or more. {cluster}."

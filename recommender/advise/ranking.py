@@ -37,7 +37,7 @@ def rank(problem: Problem, candidates: list[Candidate], data_notes: list[str]) -
     explain(allowed, problem)
 
     notes = [] if allowed else [nothing_fits(misses)]
-    if verdict := spark_verdict(candidates, problem.cores):
+    if verdict := spark_verdict(candidates, problem):
         notes.append(verdict)
     return Answer(problem, allowed, ruled_out, notes + data_notes, data_notes)
 

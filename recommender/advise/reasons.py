@@ -19,7 +19,9 @@ def explain(ranking: list[Candidate], problem: Problem) -> None:
         else:
             first_quality, first_cost = figures[0]
             times = _times(max(own_cost, 1e-9) / max(first_cost, 1e-9))
-            standing = f"{_gap(100 * (quality - first_quality))} the first on {label}, with {times} {cost.label}"
+            standing = (
+                f"{_gap(100 * (quality - first_quality))} the first on {label}, with {times} {cost.label}"
+            )
         risks = f" Risk: {'; '.join(candidate.risks)}." if candidate.risks else ""
         candidate.reason = f"{standing}. {_TRAITS[candidate.algorithm]}.{risks}"
 

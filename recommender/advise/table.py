@@ -14,7 +14,7 @@ from recommender.advise.request import FileRequest
 from recommender.advise.schedule import Schedule
 from recommender.advise.shape import predicted_candidates
 from recommender.algorithms import ALGORITHMS, Algorithm
-from recommender.data.splits import first_train_rows
+from recommender.data.splits import MIN_ROWS_TO_TEST, first_train_rows
 from recommender.data.tables import Table, read_table
 from recommender.measure.engine import Engine
 from recommender.metrics import QUALITY_LABELS
@@ -60,7 +60,7 @@ def advise_table(
     start = time.monotonic()
     problem = _problem(table, request)
     dataset = table.dataset
-    shape = Shape.of(dataset.profile, rows)._replace(minority_share=problem.minority_share)
+    shape = tested_shape(table, rows)
     candidates = predicted_candidates(
         predictor,
         shape,
@@ -80,15 +80,21 @@ def advise_table(
     for candidate in candidates:
         _sharpen(candidate, known, request.cores, whole)
         candidate.failure = schedule.failures.get(candidate.algorithm)
-    notes = [*table.notes, *chance_notes(candidates, problem), _probe_note(known, candidates, start)]
+    notes = [*table.notes, *chance_notes(candidates, problem, shape), _probe_note(known, candidates, start)]
     if not any(known.probed(algorithm.id) for algorithm in algorithms):
         problem.machine = str(predictor.machine)
         notes.append(machine_note(predictor))
     return rank(problem, candidates, notes)
 
 
-def chance_notes(candidates: list[Candidate], problem: Problem) -> list[str]:
-    shape = Shape(problem.rows, problem.features, problem.classes, problem.minority_share)
+def tested_shape(table: Table, rows: int) -> Shape:
+    """A stray label is in no test part, so it has no say in the noise of the scores."""
+    counts = table.class_counts.values()
+    rarest = min((count for count in counts if count >= MIN_ROWS_TO_TEST), default=min(counts))
+    return Shape.of(table.dataset.profile, rows)._replace(minority_share=rarest / table.rows)
+
+
+def chance_notes(candidates: list[Candidate], problem: Problem, shape: Shape) -> list[str]:
     guessing = chance(problem.quality_metric, shape)
     seen = [
         c.metrics["quality"]

@@ -3,10 +3,12 @@
 import argparse
 import sys
 
-from recommender.advise.bench import DEFAULT_TIMEOUT, bench
+from recommender.advise.bench import bench
 from recommender.advise.request import FileRequest, parse_request
+from recommender.advise.table_run import DEFAULT_TIMEOUT
 from recommender.cli.options import add_preference_options, add_table_options, print_answer, request_fields
 from recommender.data.tables import read_table
+from recommender.measure.spark import SparkEngine
 from recommender.settings import user_results
 from recommender.units import SECONDS_IN, parse_amount
 
@@ -22,14 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--spark-master", metavar="URL", help="default local[N], with N the cores and at least 2"
     )
+    parser.add_argument("--spark-staging", metavar="URI", help="where a remote cluster can read the data")
     add_preference_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     request = parse_request(request_fields(arguments, "target", "drop", "budget"), FileRequest)
     timeout = parse_amount(arguments.timeout, SECONDS_IN, "timeout") if arguments.timeout else DEFAULT_TIMEOUT
-    table = read_table(arguments.file, request.target, request.drop, sample_rows=None)
     master = arguments.spark_master or f"local[{max(request.cores, 2)}]"
-    answer = bench(table, request, timeout, user_results(), master, lambda line: print(line, file=sys.stderr))
+    spark = SparkEngine(master, staging=arguments.spark_staging)
+    table = read_table(arguments.file, request.target, request.drop, sample_rows=None)
+    answer = bench(table, request, timeout, user_results(), spark, lambda line: print(line, file=sys.stderr))
     print_answer(answer, arguments.json)
     return 0

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from recommender.cli.render import table
+from recommender.cli.render import printable, table
 from recommender.history.compare import COMPARED_METRICS, Change, Comparison, choose_runs, compare
+from recommender.history.compare.selection import last_saved_in
 from recommender.history.runs import read_run
 from recommender.metrics import METRICS, QUALITY, QUALITY_LABELS
 from recommender.settings import user_results
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--storage",
         type=Path,
         metavar="FOLDER",
-        help="where the numbered runs are (default: ./results, or else those that `bench` saved)",
+        help="where the numbered runs are (default: ./results or those of `bench`, whichever is newer)",
     )
     add("--metric", action="append", choices=COMPARED_METRICS, help="compare only this one; repeats")
     add("--check", action="store_true", help="exit 1 if anything is worse, newly failing or missing")
@@ -41,10 +42,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    storage = arguments.storage or (Path("results") if Path("results").is_dir() else user_results())
+    storage = arguments.storage or last_saved_in(Path("results"), user_results())
     old, new = choose_runs(arguments.old, arguments.new, storage)
     comparison = compare(read_run(old), read_run(new), arguments.metric or COMPARED_METRICS)
-    passed = not comparison.regressed and (arguments.allow_missing or not comparison.missing)
+    complete = not comparison.missing and not comparison.on_other_data
+    passed = not comparison.regressed and (complete or (arguments.allow_missing and comparison.compared > 0))
     if arguments.json:
         answer = {"old": str(old), "new": str(new), "passed": passed} | msgspec.to_builtins(comparison)
         print(msgspec.json.format(msgspec.json.encode(answer)).decode())
@@ -76,8 +78,7 @@ def _sections(comparison: Comparison) -> Iterator[str]:
 
 def _section(title: str, rows: list[list[str]], left: int) -> Iterator[str]:
     if rows:
-        # Names come from the user's files, and must not steer the terminal.
-        shown = [["".join(c if c.isprintable() else " " for c in cell) for cell in row] for row in rows]
+        shown = [list(map(printable, row)) for row in rows]
         lines = table(shown[:_LINES_SHOWN], left).splitlines()
         if len(rows) > _LINES_SHOWN:
             lines.append(f"and {len(rows) - _LINES_SHOWN:,} more, which --json lists")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from recommender.advise.bench import DEFAULT_TIMEOUT
+from recommender.advise.table_run import DEFAULT_TIMEOUT
 from recommender.errors import InputError
 from recommender.evaluation.folds import extrapolation_folds, family_folds
 from recommender.evaluation.lazy import against_lazypredict

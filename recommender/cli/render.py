@@ -45,6 +45,11 @@ def table(rows: list[list[str]], left: int = 1) -> str:
     )
 
 
+def printable(text: str) -> str:
+    """Names and labels come from the user's files, and must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def _heading(problem: Problem) -> str:
     heading = f"{problem.rows:,} rows × {problem.features:,} features, {problem.classes:,} classes"
     if problem.train_rows is not UNSET:
@@ -84,9 +89,7 @@ def _range(metric: Metric, estimate: Estimate) -> str:
 
 def _bullets(lines: list[str]) -> str:
     width = min(shutil.get_terminal_size((110, 0)).columns, 110)
-    # Column names and labels come from the user's file, and must not steer the terminal.
-    printable = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
     return "\n".join(
         textwrap.fill(line, width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
-        for line in printable
+        for line in map(printable, lines)
     )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from recommender.algorithms.declaration import MAX_ONE_HOT_LEVELS, Columns
 from recommender.data.profile import Origin, Profile
+from recommender.data.splits import MIN_ROWS_TO_TRAIN
 
 _PROFILE_ROWS = 2000
 _CONTINUOUS_VALUES = 32
@@ -30,7 +31,9 @@ class Dataset:
     @cached_property
     def profile(self) -> Profile:
         rows, features = self.values.shape
-        shares = np.bincount(self.labels) / rows
+        counts = np.bincount(self.labels)
+        learnt = counts[counts >= MIN_ROWS_TO_TRAIN]
+        shares = (learnt if len(learnt) > 1 else counts) / rows
         sample = self.values[np.random.default_rng(0).choice(rows, min(rows, _PROFILE_ROWS), replace=False)]
         distinct = np.array([len(np.unique(column)) for column in sample.T])
         levels = [len(np.unique(self.values[:, position])) for position in self.categorical]

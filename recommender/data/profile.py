@@ -16,7 +16,7 @@ class Profile(Struct, frozen=True):
     digest: str  # of the contents
     rows: int
     features: int
-    classes: int
+    classes: int  # less any of a single row, which no fit sees
     minority_share: float
     majority_share: float
     categorical: int  # columns of categories

@@ -5,10 +5,12 @@ from numpy.typing import NDArray
 
 SPLITS = 5
 SEED = 42
+SCORED_TRAIN_ROWS = 2000
 
 # A stratified validation split, such as early stopping makes, needs two training rows of each class.
-_TRAIN_ROWS_PER_CLASS = 2
-MIN_ROWS_TO_TEST = _TRAIN_ROWS_PER_CLASS + 1
+MIN_ROWS_TO_TRAIN = 2
+MIN_ROWS_TO_TEST = MIN_ROWS_TO_TRAIN + 1
+SCORED_EVEN_SHARE = 0.2  # however few rows are scored, a class has at least this much of an even share
 
 Rows = NDArray[np.intp]
 
@@ -21,7 +23,7 @@ def stratified_order(labels: Rows) -> Rows:
     random = np.random.default_rng(SEED)
     shuffled = random.permutation(len(labels))
     counts = np.bincount(labels)
-    shuffled = shuffled[counts[labels[shuffled]] >= _TRAIN_ROWS_PER_CLASS]
+    shuffled = shuffled[counts[labels[shuffled]] >= MIN_ROWS_TO_TRAIN]
     classes = labels[shuffled]
     position = (_rank_in_class(classes) + 0.5) / counts[classes]
     return shuffled[np.argsort(position, kind="stable")]
@@ -35,10 +37,21 @@ def split_rows(ordered_labels: Rows, split: int, sample_rows: int | None = None)
     tested &= np.bincount(ordered_labels)[ordered_labels] >= MIN_ROWS_TO_TEST
     train = np.flatnonzero(~tested)
     if sample_rows is not None and sample_rows < len(train):
-        needed = _rank_in_class(ordered_labels[train]) < _TRAIN_ROWS_PER_CLASS
+        needed = _rank_in_class(ordered_labels[train]) < MIN_ROWS_TO_TRAIN
         chosen = np.argsort(~needed, kind="stable")[: max(sample_rows, int(needed.sum()))]
         train = train[np.sort(chosen)]
     return train, np.flatnonzero(tested)
+
+
+def scoring_order(labels: Rows) -> Rows:
+    """Positions with the rare classes' rows brought forward, so that no short first stretch lacks them."""
+    spacing = (labels.max() + 1) / SCORED_EVEN_SHARE
+    return np.argsort(np.minimum(np.arange(len(labels)), _rank_in_class(labels) * spacing), kind="stable")
+
+
+def positive_class(counts: Rows) -> int:
+    """The rarest, and of equals the last."""
+    return int(len(counts) - 1 - counts[::-1].argmin())
 
 
 def train_rows(rows: int) -> int:

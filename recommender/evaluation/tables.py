@@ -7,19 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recommender.advise.answer import Answer
-from recommender.advise.bench import measure_table, run_name
 from recommender.advise.probing import probe_engines
 from recommender.advise.request import FileRequest
 from recommender.advise.table import advise_table
+from recommender.advise.table_run import measure_table, run_name
 from recommender.algorithms import LIBRARIES, SINGLE_MACHINE
 from recommender.data.splits import first_train_rows
 from recommender.data.tables import Table, read_table
 from recommender.errors import InputError
-from recommender.history.runs import read_runs
-from recommender.measure.environment import library_versions, this_machine
+from recommender.history.collection import is_current
+from recommender.history.runs import latest, read_runs
 from recommender.measure.record import Record
 from recommender.predict.predictor import Predictor
-from recommender.predict.train import usable
 
 LEAST_ROWS = 5000
 _LIBRARIES = [library for library in LIBRARIES if library != "spark"]
@@ -77,10 +76,8 @@ def measure_truth(
     """What `bench` has saved on this machine is not measured again."""
     truth = {
         record.algorithm: record
-        for record in usable(read_runs(storage.glob(f"*/*_{run_name(table)}.json")))
-        if (record.environment.machine, record.environment.versions) == (this_machine(), library_versions())
-        and record.cores == 1
-        and record.timeout >= timeout
+        for record in latest(read_runs(storage.glob(f"*/*_{run_name(table)}.json")))
+        if is_current(record) and record.cores == 1 and record.timeout >= timeout
     }
     if missing := [a for a in SINGLE_MACHINE if a.installed and a.id not in truth]:
         records, _ = measure_table(table, missing, timeout, storage, say)

@@ -36,7 +36,7 @@ def measured(record: Record, figure: str) -> float:
     return record.outcome.mean("quality", figure)  # type: ignore[arg-type]
 
 
-def run_trials(folds: Iterable[Fold], with_baselines: bool = True) -> list[Trial]:
+def run_trials(folds: Iterable[Fold]) -> list[Trial]:
     trials = []
     for number, fold in enumerate(folds):
         predictor = Predictor(train(fold.seen))
@@ -45,9 +45,8 @@ def run_trials(folds: Iterable[Fold], with_baselines: bool = True) -> list[Trial
             for record in fold.unseen
             if record.algorithm in predictor.position
         ]
-        if with_baselines:
-            for seen, group in _comparable_groups(fold.seen, new):
-                _add_baselines(seen, group)
+        for seen, group in _comparable_groups(fold.seen, new):
+            _add_baselines(seen, group)
         trials += new
     return trials
 

@@ -4,13 +4,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from recommender.algorithms import ALGORITHMS
 from recommender.data.dataset import Dataset
 from recommender.data.source import DatasetUnavailable, Source
 from recommender.data.splits import train_rows
 from recommender.history.journal import Journal
-from recommender.history.runs import latest, read_runs, save_run
-from recommender.measure.case import AnyEngine, Case, code_digest, make_record
+from recommender.history.runs import read_runs, save_run
+from recommender.measure.case import AnyEngine, Case, has_todays_pipeline, make_record
 from recommender.measure.environment import library_versions, this_environment, this_machine
 from recommender.measure.record import Environment, Outcome, Record
 
@@ -31,7 +30,7 @@ class Collection:
             self._save_leftovers()
             self._interrupted = []
             self._journal.clear()
-        self._resumable = {record.case: record for record in self._interrupted if _is_current(record)}
+        self._resumable = {record.case: record for record in self._interrupted if is_current(record)}
 
     @cached_property
     def environment(self) -> Environment:
@@ -39,7 +38,8 @@ class Collection:
 
     def build_on_saved_runs(self) -> None:
         """From now on, `has` knows the earlier runs of this name, and their time-outs bound new cases."""
-        self._saved = {record.case: record for record in latest(self._saved_records()) if _is_current(record)}
+        saved = sorted(self._saved_records(), key=lambda record: record.measured_at)
+        self._saved = {record.case: record for record in saved if is_current(record)}
 
     def has(self, case: Case, engine: AnyEngine) -> bool:
         """Whether a saved run holds all that measuring the case again could give."""
@@ -47,6 +47,7 @@ class Collection:
         return bool(
             record
             and _settles(record, case)
+            and self._same_data(record, case.source)
             and not record.outcome.disturbed
             and record.outcome.status not in ("error", "declined")
         )
@@ -130,11 +131,10 @@ def _key(case: Case, engine: AnyEngine) -> tuple[str, str, int, str | None]:
     return (case.algorithm.id, case.source.name, engine.cores, engine.cluster)
 
 
-def _is_current(record: Record) -> bool:
+def is_current(record: Record) -> bool:
     """Whether this machine, these libraries and today's pipeline made the record."""
     return (
-        record.algorithm in ALGORITHMS
-        and record.code == code_digest(ALGORITHMS[record.algorithm], record.dataset)
+        has_todays_pipeline(record)
         and record.environment.machine == this_machine()
         and record.environment.versions == library_versions()
     )

@@ -4,6 +4,7 @@ pytest-benchmark has no place for a case without a time, so those go in a list o
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from recommender.algorithms import ALGORITHMS
 from recommender.errors import InputError
@@ -76,8 +78,21 @@ def latest(records: Iterable[Record]) -> list[Record]:
     """The newest record of each case in each setting, in an order that does not depend on the files'."""
     newest = {}
     for record in sorted(records, key=lambda record: record.measured_at):
-        newest[repr((record.case, record.setting))] = record
-    return [newest[key] for key in sorted(newest)]
+        contents = record.dataset.digest if record.dataset.origin == "file" else ""
+        newest[repr((record.case, record.setting)) + contents] = record
+    return _told_apart([newest[key] for key in sorted(newest)])
+
+
+def _told_apart(records: list[Record]) -> list[Record]:
+    """Many a table is called train.csv. Those that differ get their digests added to their names."""
+    tables = {(r.dataset.name, r.dataset.digest) for r in records if r.dataset.origin == "file"}
+    namesakes = Counter(name for name, _ in tables)
+    return [
+        replace(r, dataset=replace(r.dataset, name=f"{r.dataset.name} ({r.dataset.digest[:6]})"))
+        if namesakes[r.dataset.name] > 1
+        else r
+        for r in records
+    ]
 
 
 def machine_info(machine: Machine, versions: dict[str, str]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import hashlib
 from datetime import UTC, datetime
 from typing import NamedTuple, Protocol
 
-from recommender.algorithms import Algorithm
+from recommender.algorithms import ALGORITHMS, Algorithm
 from recommender.algorithms.pipeline import pipeline_source
 from recommender.algorithms.spark_pipeline import spark_pipeline_source
 from recommender.data.dataset import Dataset
@@ -53,3 +53,8 @@ def make_record(
         environment=environment,
         outcome=outcome,
     )
+
+
+def has_todays_pipeline(record: Record) -> bool:
+    algorithm = ALGORITHMS.get(record.algorithm)
+    return algorithm is not None and record.code == code_digest(algorithm, record.dataset)

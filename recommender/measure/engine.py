@@ -22,6 +22,7 @@ from recommender.measure.protocol import Event, Failed, Job
 from recommender.measure.record import Outcome, Plan
 from recommender.measure.staging import Staged, stage
 from recommender.measure.supervision import Supervision
+from recommender.processes import module_command, search_path
 
 _SAMPLE_SECONDS = 0.02
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -78,14 +79,13 @@ class Engine:
     def _start(self) -> None:
         self._scratch = Path(tempfile.mkdtemp(prefix="recommender-"))
         self._staged: tuple[Dataset, Staged] | None = None
-        # -P leaves the worker with our search path, and not the current folder before it.
         self._worker = subprocess.Popen(
-            [sys.executable, "-P", "-m", "recommender.measure.worker", str(self._scratch)],
+            module_command("recommender.measure.worker", self._scratch),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             bufsize=0,
-            env=os.environ | _search_path() | dict.fromkeys(_THREAD_SETTINGS, str(self.cores)),
+            env=os.environ | search_path() | dict.fromkeys(_THREAD_SETTINGS, str(self.cores)),
             start_new_session=True,  # it outlives a kill of our process group just long enough to clean up
         )
 
@@ -123,8 +123,3 @@ class Engine:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._worker.pid, signal.SIGKILL)  # its child
         return True
-
-
-def _search_path() -> dict[str, str]:
-    """Let the worker import what we can, this package included, however our path was set."""
-    return {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}

@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 
 from recommender.algorithms.pipeline import build, pipeline_source
-from recommender.data.splits import Rows, split_rows
+from recommender.data.splits import SCORED_TRAIN_ROWS, Rows, scoring_order, split_rows
 from recommender.measure import meters
 from recommender.measure.protocol import Event, Fitted, Fitting, Job, Measured
 from recommender.measure.quality import measure_quality
-from recommender.measure.record import Fit
+from recommender.measure.record import Fit, Quality
 from recommender.measure.scoring import Scorer
 from recommender.units import MB
 
 _WARM_UP_ROWS = 60
-_TRAIN_ROWS_SCORED = 2000
 
 
 def warm_up(job: Job) -> None:
@@ -56,7 +55,6 @@ def _measure_fit(
     job: Job, labels: Rows, split: int, sample_rows: int | None, send: Callable[[Event], None]
 ) -> Fit:
     train, test = split_rows(labels, split, sample_rows)
-    test = test[: job.plan.test_rows]
     model = _new_model(job)
     send(Fitting(meters.resident_mb()))
 
@@ -78,13 +76,20 @@ def _measure_fit(
         model_mb = file.tell() / MB
     traffic_after = meters.traffic_mb()
 
-    scorer = Scorer(model, job.data, test)
-    test_scores = scorer.scores(test, job.plan.scoring_seconds)
-    train_scores = scorer.scores(train[:_TRAIN_ROWS_SCORED], job.plan.scoring_seconds / 10)
+    scorer = Scorer(model, job.data, test[: job.plan.test_rows])
+
+    def quality_on(part: Rows, most: int, seconds: float) -> tuple[Quality, int]:
+        rows = part[scoring_order(labels[part])[:most]]
+        scores = scorer.scores(rows, seconds)
+        whole = np.bincount(labels[part], minlength=job.data.classes)
+        return measure_quality(labels[rows[: len(scores)]], scores, job.data.positive, whole), len(scores)
+
+    test_quality, tested = quality_on(test, job.plan.test_rows, job.plan.scoring_seconds)
+    train_quality, _ = quality_on(train, SCORED_TRAIN_ROWS, job.plan.scoring_seconds / 10)
     return Fit(
         split=split,
         train_rows=len(train),
-        test_rows=len(test_scores),
+        test_rows=tested,
         fit_seconds=end - start,
         predict_seconds=scorer.batch_seconds(),
         latency_ms=scorer.latency_seconds * 1000,
@@ -93,6 +98,6 @@ def _measure_fit(
         memory_mb_seconds=0,  # the engine, which samples this process, fills it in
         disk_mb=traffic_after - traffic_before if traffic_before and traffic_after else data_mb + model_mb,
         model_mb=model_mb,
-        test=measure_quality(labels[test[: len(test_scores)]], test_scores, job.data.positive),
-        train=measure_quality(target[: len(train_scores)], train_scores, job.data.positive),
+        test=test_quality,
+        train=train_quality,
     )

@@ -124,7 +124,7 @@ class Record(Struct, frozen=True):
 
     @property
     def setting(self) -> tuple[str, str]:
-        """The machine and the library's version. Records of different settings are never pooled."""
+        """The machine and the library's version. Each setting has its own level in the models."""
         library = self.algorithm.partition(".")[0]
         distribution = {"sklearn": "scikit-learn", "spark": "pyspark"}.get(library, library)
         return (

@@ -8,7 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from recommender.data.dataset import Dataset
-from recommender.data.splits import Rows, stratified_order
+from recommender.data.splits import Rows, positive_class, stratified_order
 
 _WRITE_CELLS = 2**22
 
@@ -26,7 +26,7 @@ class Staged(Struct, frozen=True):
         return np.load(Path(self.folder, "labels.npy"))
 
     def read(self, rows: Rows) -> NDArray[np.float64]:
-        """Read rows, given in rising order."""
+        """Each run of neighbouring rows is one read."""
         values = np.empty((len(rows), self.features))
         starts = [0, *(np.flatnonzero(np.diff(rows) != 1) + 1)]
         with Path(self.folder, "values").open("rb") as file:
@@ -63,7 +63,7 @@ def stage(dataset: Dataset, folder: Path) -> Staged:
         folder=str(folder),
         features=features,
         classes=len(counts),
-        positive=int(len(counts) - 1 - counts[::-1].argmin()),
+        positive=positive_class(counts),
         levels={
             position: int(np.nanmax(dataset.values[:, position], initial=0)) + 1
             for position in dataset.categorical

@@ -2,6 +2,7 @@
 
 from math import exp, log, sqrt
 
+from recommender.data.splits import SCORED_EVEN_SHARE, SPLITS
 from recommender.predict.shape import Shape
 
 # Keeps the loss finite at perfect quality, and stops the last tenth of a point from counting for much.
@@ -43,6 +44,9 @@ def sampling_margin(quality_metric: str, quality: float, shape: Shape, test_rows
     if quality_metric == "f1_weighted":
         effective_rows = float(test_rows)
     else:  # the rare class decides these, and many classes average their noise out
+        if quality_metric != "pr_auc":  # its rows are scored first, for as long as the test part has any
+            first = min(SCORED_EVEN_SHARE / shape.classes, rarest * shape.rows / SPLITS / test_rows)
+            rarest = max(rarest, first)
         effective_rows = test_rows * min(rarest * shape.classes**1.5, 1.5)
     # Against a plain share, ROC AUC is noisier near chance and steadier near 1.
     effective_rows *= {"roc_auc": max(2 * quality - 0.5, 0.5), "pr_auc": 0.4}.get(quality_metric, 1)

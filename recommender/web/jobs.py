@@ -4,7 +4,6 @@ import os
 import select
 import shutil
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -16,6 +15,7 @@ import msgspec
 from flask import current_app
 
 from recommender.errors import InputError
+from recommender.processes import module_command, search_path
 from recommender.units import format_seconds
 from recommender.web import limits
 from recommender.web.failures import SERVER_FAULT, Refusal
@@ -34,11 +34,10 @@ class Job:
         self.result = msgspec.Raw()
         self._stopping = stopping
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "recommender.web.worker", str(self.folder)],
+            module_command("recommender.web.worker", self.folder),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ
-            | {"TMPDIR": str(self.folder), "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | search_path() | {"TMPDIR": str(self.folder)},
             start_new_session=True,  # Ctrl-C is for the server, which then ends its jobs
         )
 

@@ -58,10 +58,12 @@ def _work(task: Task, folder: Path, send: Callable[[Event], None]) -> object:
 
         return list_columns(folder / UPLOAD_FILE, task.name)
 
-    from recommender.cli.main import main
+    from recommender.history.runs import corpus_files, latest, read_runs
+    from recommender.report.page import render_report
 
-    if status := main(["report", "--output", str(folder / REPORT_FILE)]):
-        sys.exit(status)
+    (folder / REPORT_FILE).write_bytes(
+        render_report(latest(read_runs(corpus_files())), shipped=True).encode()
+    )
     return None
 
 

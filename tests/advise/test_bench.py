@@ -40,3 +40,12 @@ def test_a_fit_past_the_time_limit_is_ruled_out_as_not_measured(table, capsys):
     assert main(["bench", table, "--target", "y", *options]) == 0
     (candidate,) = json.loads(capsys.readouterr().out)["ruled_out"]
     assert candidate["reason"].startswith("Not measured (timeout)")
+
+
+def test_a_spark_that_cannot_start_loses_no_other_figure(table, capsys, monkeypatch):
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:NoSuchOption")
+    chosen = ["--algorithm", "sklearn.naive_bayes", "--algorithm", "spark.logistic_regression"]
+    assert main(["bench", table, "--target", "y", "--budget", "0.01s", "--json", *chosen]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert [candidate["algorithm"] for candidate in answer["ranking"]] == ["sklearn.naive_bayes"]
+    assert "Spark" in answer["ruled_out"][0]["reason"]

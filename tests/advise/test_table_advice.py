@@ -125,3 +125,12 @@ def test_tiny_classes_still_get_a_full_answer(counts):
     quality = answer.ranking[0].metrics["quality"]
     assert quality.high - quality.low > 0.1
     assert ("'c'" in " ".join(answer.notes)) or counts[2] > 1
+
+
+def test_one_stray_label_does_not_blur_the_scores():
+    features, labels = make_classification(2000, 6, class_sep=0.6, random_state=0)
+    labels[0] = 7
+    answer = recommend(features, labels, **QUICK)
+    quality = answer.ranking[0].metrics["quality"]
+    assert quality.high - quality.low < 0.06
+    assert "Nothing beat chance" not in " ".join(answer.notes)

@@ -60,6 +60,7 @@ def test_quantities_are_read_however_written(written, kind, value):
         ("rwos", "rows"),
         ("colums", "columns"),
         ("simple", "simple"),
+        ("insurance", "insurance"),
         ("spare", "spare"),
     ],
 )

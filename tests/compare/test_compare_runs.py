@@ -86,3 +86,17 @@ def test_the_command_can_fail_a_job(tmp_path, capsys):
     assert [case["detail"] for case in answer["newly_failing"]] == ["it broke"]
     assert [case["dataset"] for case in answer["missing"]] == [old[0].dataset.name]
     assert main([*command, "1", "9"]) == 2
+
+
+def test_a_check_that_compared_nothing_fails(tmp_path):
+    save_run(tmp_path, "table", run(0))
+    save_run(tmp_path, "table", [replace(r, dataset=replace(r.dataset, digest="other")) for r in run(0)])
+    assert main(["compare", "--storage", str(tmp_path), "--check", "--allow-missing"]) == 1
+
+
+def test_runs_of_bench_are_found_beside_older_results(tmp_path, home, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for storage in (tmp_path, tmp_path, home, home):
+        save_run(storage / "results", "table", run(0))
+    assert main(["compare"]) == 0
+    assert f"Old: {home}" in capsys.readouterr().out

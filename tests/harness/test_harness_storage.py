@@ -85,3 +85,12 @@ def test_a_damaged_line_is_named_and_kept(journal, journal_path):
 def test_two_runs_cannot_share_a_journal(journal_path):
     with pytest.raises(InputError, match="another run"):
         Journal(journal_path)
+
+
+def test_two_tables_of_one_name_are_both_kept():
+    record = read_run(RUN)[0]
+    both = [
+        replace(record, dataset=replace(record.dataset, name="train.csv", origin="file", digest=digest))
+        for digest in ("aaaaaaaa", "bbbbbbbb")
+    ]
+    assert [each.dataset.name for each in latest(both)] == ["train.csv (aaaaaa)", "train.csv (bbbbbb)"]

@@ -3,6 +3,7 @@ import pytest
 from msgspec.structs import astuple
 from sklearn import metrics
 
+from recommender.data.splits import scoring_order
 from recommender.measure.quality import measure_quality
 
 
@@ -28,3 +29,14 @@ def test_quality_is_scikit_learns(classes, present, positive, digits):
 
 def test_a_test_part_of_one_class_is_no_better_than_chance():
     assert measure_quality(np.zeros(3, dtype=np.intp), np.array([[1.0, 0]] * 3), 1).roc_auc == 0.5
+
+
+def test_weights_undo_scoring_the_rare_class_first():
+    random = np.random.default_rng(0)
+    labels = (random.random(200_000) < 0.002).astype(np.intp)
+    scores = random.normal(size=(len(labels), 2)) + 4 * np.eye(2)[labels]
+    first = scoring_order(labels)[:20_000]
+    assert labels[first].sum() == labels.sum()
+    assert labels[first[:20]].any()
+    weighted = measure_quality(labels[first], scores[first], 1, np.bincount(labels))
+    assert astuple(weighted) == pytest.approx(astuple(measure_quality(labels, scores, 1)), abs=0.03)

@@ -217,3 +217,10 @@ def test_limits(limit, value, name, people, write, monkeypatch):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(InputError, match="over the limit"):
         read_table(write(SAME_TABLE[name](people), name), "churn")
+
+
+def test_rows_of_which_most_are_longer_than_the_header_are_refused(tmp_path):
+    lines = [f"{row},{row % 7},{'ab'[row % 2]}" + ",note" * (row % 4 < 3) for row in range(80)]
+    (tmp_path / "table.csv").write_text("\n".join(["first,second,y", *lines]))
+    with pytest.raises(InputError, match="line 2 has more fields"):
+        read_table(tmp_path / "table.csv", "y")

@@ -161,11 +161,16 @@ def _spelled_out(words: list[str], at: int) -> tuple[float, int]:
     return 0, at + 1
 
 
+def _names_things(words: list[str], at: int) -> bool:
+    """Whether a plural follows, as in "for 1.6m card payments"."""
+    return words[at].endswith("s") or (len(words[at]) > 3 and words[at + 1].endswith("s"))
+
+
 def _with_unit(words: list[str], at: int, amount: Quantity) -> Quantity:
     kind, value, end = amount
     if kind != "NUM":
         return amount
-    if words[end] == "m" and words[at - 1] in _BEFORE_MINUTES and not words[end + 1].endswith("s"):
+    if words[end] == "m" and words[at - 1] in _BEFORE_MINUTES and not _names_things(words, end + 1):
         return Quantity("TIME", value * 60, end + 1)
     while words[end] in _SCALES and end < amount.end + 2:
         value, end = value * _SCALES[words[end]], end + 1

@@ -53,6 +53,7 @@ class Text:
         self._symbols = "".join([token.symbol for token in self.tokens])
         self.tags: frozenset[str] = frozenset().union(*[token.tags for token in self.tokens])
         self.used: set[int] = set()  # tokens that a rule has accounted for
+        self.set_aside: list[int] = []  # counts of what is seldom a table's rows, such as epochs
         self._searched: dict[str, re.Match[str] | None] = {}
 
     def __getitem__(self, at: int) -> Token:

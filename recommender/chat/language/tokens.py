@@ -19,7 +19,7 @@ _LARGEST = 1e18
 _PIECE = re.compile(
     rf"""
     (?<=\d)(?:[km](?=x\d)|[a-z]+) | x(?=\d)          # what is glued to a number: 50kx20, 1h30m
-  | (?:approx|vs|incl|no(?=\.\ of)|ca|obs)\b\.?
+  | (?:approx|vs|incl|no(?=\.\ of)|ca|obs|mio(?=\.\ (?:rows|rec|sam)))\b\.?
   | [^\W\d_][^\W_]*(?:'(?!s\b)[a-z]+)? | (?<=\w)'s\b
   | {NUMERAL}
   | \.(?![a-z]) | (?<=[\dk])-(?=\d) | (?<=\d\ )-(?=\ \d) | (?<=\ )-(?=\ ) | [,;:=!?()\[\]{{}}/%×*+&<>≤|—\n]
@@ -43,10 +43,15 @@ _IDIOMS = [
     for written, meant in [
         (r"(?<=\))\n(?=\d+(?:\n|$))", " = "),  # a value on the line after the call that gave it
         (r"(?<=memory[ =])(\d{1,9})m\b", r"\1 mb"),
+        (r"\bwhether or not\b", "whether"),
+        (r"\b(non-?|un|in|dis)?([a-z]{4,20})( ?/ ?| or | vs\.? )(?(1)|(?:non-?|un|in|dis))\2\b", "yes no"),
+        (r"\by/n\b", "yes no"),
+        (r"(?<=\d )go(?= of ram| ram)", "gb"),
+        (r"(?<=[a-z] )n(?= \d+k? (?:col|feat))", "and"),
         (r"(?<=\d[km])(?=rows|samples|records|feat|col)", " "),
         (r"\b(yes|up|on) ?/ ?(no|down|off)\b(?! ?/)", r"\1 \2"),
         (r"\bget(?:s|ting)? (?:the |my |every )?\w{1,20} right\b", "accuracy"),
-        (r"\b(?:full|whole|entire) (?=(?:day|hour|minute|week|second)s?\b)", ""),
+        (r"\b(?:full|whole|entire) (?=(?:day|hour|minute|week|second)s?\b)|\bgrand (?=total)", ""),
     ]
 ]
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from recommender.chat.language.quantities import YEARS
 from recommender.chat.language.text import SENTENCE, Text
 
-_NAME = "(NEG? NAME|no|a|other|up|down{1,2})"
+_NAME = "((NEG|in | out of)? NAME|no|a|other|up|down{1,2} in|out|off?)"
 _LIST = (
     f"{_NAME} (COMMA|SLASH|vs|or {_NAME}){{0,11}} (COMMA? and|or {_NAME})? "
-    "(?=STOP|COMMA|CLOSE|FUNCTION|OPEN | $)"
+    "(?=STOP|COMMA|CLOSE|FUNCTION|OPEN|KEPT | $)"
 )
+_THE_REST = "COMMA|and{1,2} ((MOD BE | all)? the rest|others | (?=TOP|WORD) MOD else)"
 _NOT_A_SHARE = (
     "QUALITY|FLAW|SPLIT|CPU|RAM|FEATURES|TYPE|SPEED|STORAGE|FIT|ADD|REMOVE|HELD_OUT|PREDICT|ASK_RARE"
 )
@@ -30,7 +31,8 @@ def read_class_count(text: Text) -> int | None:
     """From the classes' names: "yes/no", "low, medium or high", "digits 0-9"."""
     if "NUM" in text.tags:
         for match in text.find(
-            """(TARGET|CLASSES|KIND|NOISE|CLASSIFY|RATING BE|COLON|from|OPEN|as|a|between|WORD{0,3})
+            """(TARGET|CLASSES|KIND|NOISE|CLASSIFY|RATING (BE|COLON|from|OPEN|as|a|between|WORD{0,3}
+            | ~2 in OPEN))
             (?P<first>NUM) (DASH|to NUM | (COMMA|SLASH|or|and|vs{1,2} NUM){1,11})
             (?!ROWS|FEATURES|COLON|CLASSES)
             | (?P<pair>NUM) SLASH|or NUM (?!ROWS|FEATURES|CLASSES|CORES)"""
@@ -51,7 +53,8 @@ def read_class_count(text: Text) -> int | None:
                 text.used.update(numbers)
                 return 2
     for match in text.find(
-        f"""(TARGET|CLASSES|KIND BE|COLON|OPEN|either{{1,2}} | CLASSIFY|ESTIMATE ~4 as|into|OPEN|COLON either?
+        f"""(TARGET|CLASSES|KIND (BE|COLON|OPEN|either{{1,2}} (NUM of)? | SPENT the LEVELS)
+        | CLASSIFY|ESTIMATE ~4 as|into|OPEN|COLON either? | CLASSIFY NUM? MOD{{1,2}} to|in | BE either
         | (?P<loose>BE|ESTIMATE|CLASSIFY|DETECT (the|a|an MOD)? either?)) (?P<names>{_LIST})"""
     ):
         names = range(*match.span("names"))
@@ -62,11 +65,15 @@ def read_class_count(text: Text) -> int | None:
             count == 2 and (text.has("SLASH|vs|or", names) or len(text.where("LABEL", names)) == 2)
         ):
             return count
-    if listed := text.has(f"({_NAME} COMMA){{2,11}} (and|or? {_NAME}) as|BE the|my? TARGET|CLASSES"):
-        return len(text.where("COMMA", range(*listed.span()))) + 1
+    if listed := text.has(f"{_NAME} (COMMA|and|or{{1,2}} {_NAME}){{2,11}} (?=as|BE the|my? TARGET|CLASSES)"):
+        return _count_names(text, range(*listed.span()))
+    for match in text.find(f"(?<=OPEN) {_NAME} (COMMA {_NAME}){{2,11}} (?=CLOSE)"):
+        names = range(*match.span())
+        if text.has("LABEL|GOOD", names) and not text.before(names.start, "FEATURES ~2"):
+            return _count_names(text, names)
     if listed := text.has("(?<=EACH|in|as|either|a) NAME (COMMA NAME){1,9} COMMA? or NAME (?=STOP | $)"):
         return _count_names(text, range(*listed.span()))
-    if chain := text.has("NAME (vs NEG? NAME|NEG){1,11} | NAME (SLASH NAME){2,11}"):
+    if chain := text.has("NAME (vs NEG? NAME|NEG){1,11} | NAME|up (SLASH NAME|down){2,11}"):
         return len(text.where("vs|SLASH", range(*chain.span()))) + 1
     for match in text.find(
         f"(^ | (?<=STOP|COMMA|OPEN|COLON)) ({_NAME} COMMA){{0,6}}? {_NAME} COMMA? or "
@@ -77,9 +84,13 @@ def read_class_count(text: Text) -> int | None:
             return _count_names(text, names)
     binary = text.has(
         """(?<!NUM) BINARY (?!MOD? FEATURES|MEASURED) | TIMES NUM BINARY
-        | LABEL or|SLASH|vs|from LABEL|NEG | NAME or|SLASH|vs NEG
-        | (?=ESTIMATE|CLASSIFY|DETECT) MOD ~2 whether|if | TARGET BE|COLON whether
-        | NAME or they|it? (did|do|does|will|is|was NEG | NEG (?=STOP))
+        | LABEL or|SLASH|vs|from LABEL|NEG | NAME or|SLASH|vs does|did? NEG | and who|which NEG
+        | (?<=STOP|COMMA|OPEN) (MOD or|SLASH|and LABEL | LABEL or|SLASH MOD) (?=STOP|COMMA|CLOSE | $)
+        | LABEL SLASH LABEL
+        | (?=ESTIMATE|CLASSIFY|DETECT) MOD ~2 whether|if (?!it|this BE OPTIONAL) | TARGET BE|COLON whether
+        | whether EACH | TARGET|ESTIMATE BE a (?=TYPE) MOD (?=STOP|COMMA | $) | as NAME or NAME (?=STOP | $)
+        | NAME (or|SLASH LABEL | SLASH NAME TARGET) (?=STOP|COMMA | $)
+        | NAME|up or they|it? (did|do|does|will|is|was NEG | NEG (?=STOP))
         | (?<=STOP|COMMA) NAME{1,2} vs (?!ALGORITHM|LIBRARY)
         MOD{1,2} (?=STOP|COMMA | $)
         | OPEN !QUANTITY|STOP{1,3} SLASH|or|vs NEG MOD? CLOSE"""
@@ -92,8 +103,11 @@ def _count_names(text: Text, names: range) -> int:
     items = text.split("COMMA|SLASH|vs|or|and", names)
     if len(items) == 3 and text[items[0][0]].text == text[items[1][0]].text:
         return 2
-    if len(items) == 3 and [bool(text.has("LABEL", item)) for item in items] == [False, True, True]:
-        return 2 if len(items[0]) > 1 or "PLURAL" in text[items[0][-1]].tags else 3
+    if len(items) == 3 and text.after(items[0][-1], "COMMA MOD{1,2} or"):
+        plural = ["PLURAL" in text[item[-1]].tags for item in items]
+        opposites = all(text.has("LABEL", item) for item in items[1:]) and not text.has("LABEL", items[0])
+        if (plural[0] and not any(plural[1:])) or (opposites and len(items[0]) > 1):
+            return 2
     return len(items)
 
 
@@ -134,7 +148,8 @@ def _pasted_counts(text: Text) -> list[int]:
         "MOD|no|other|a{1,2}) COLON|HAVE|BE? NUM ROWS?"
     )
     for match in text.find(
-        f"(?<=STOP|OPEN|COLON|COMMA|HAVE|BE|TALLY|LIMIT) ({entry} (COMMA|STOP|CLOSE|and{{1,2}} | $)){{2,40}} "
+        f"(?<=STOP|OPEN|COLON|COMMA|HAVE|BE|TALLY|LIMIT|DETECT) "
+        f"({entry} (COMMA|STOP|CLOSE|and{{1,2}} | $)){{2,40}} "
         f"| ^({entry} (COMMA|STOP|and{{1,2}} | $)){{2,40}}"
     ):
         entries = text.split("COMMA|STOP|CLOSE|and", range(*match.span()))
@@ -158,9 +173,12 @@ def _pasted_counts(text: Text) -> list[int]:
 
 
 def _labelled_counts(text: Text) -> list[int]:
+    if listed := text.has("TALLY BE|COLON (ABOUT? NUM NAME{1,2} (COMMA|and{1,2} | (?=STOP | $))){2,12}"):
+        return text.where("NUM", range(*listed.span()))
     if both := text.has(
         "(?<!FEATURES COLON|COMMA|OPEN) NUM BE (?!TYPE) NAME COMMA|and{1,2} ABOUT? NUM "
-        "BE (?!TYPE) NAME|NEG (?=STOP | $) | NUM NAME{1,2} vs|and ABOUT? NUM NAME ones"
+        "BE (?!TYPE) NAME|NEG (?=STOP | $) | NUM NAME{1,2} vs|and ABOUT? NUM NAME ones "
+        "| NUM MOD? who MOD{1,2} and ABOUT? NUM who"
     ):
         return text.where("NUM", range(*both.span()))
     numbers = []
@@ -169,7 +187,14 @@ def _labelled_counts(text: Text) -> list[int]:
             continue
         if text.after(at, "USABLE ones"):
             continue
-        if text.after(at, "PLURAL among the|my|our? NUM"):
+        if text.before(at, "SETTING|NOISE COLON") or text.after(at, "with NEG TARGET"):
+            continue
+        if text.after(at, "of them") and _repeats_a_name(text, range(at, text.around(at).stop)):
+            numbers.append(at)
+            continue
+        if text.after(at, "PLURAL among the|my|our? NUM | LABEL out of NUM") or (
+            text.before(at, "COMMA ABOUT?") and text.after(at, f"BE|WORD ~4 {_THE_REST}")
+        ):
             numbers.append(at)
             continue
         if (
@@ -178,7 +203,7 @@ def _labelled_counts(text: Text) -> list[int]:
         ):
             numbers.append(at)
             continue
-        if text.before(at, "NUM MOD? (in | out? of) EACH|the|my|our|those|these?") or text.after(
+        if text.before(at, "NUM MOD? (in|from | out? of) EACH|the|my|our|those|these?") or text.after(
             at, "MOD{1,2} EACH|to NUM|LABEL"
         ):
             continue
@@ -220,7 +245,9 @@ def read_share(text: Text, corrects: bool) -> Balance | None:
     if "NUM" in text.tags and (ratio := _ratio(text)):
         return ratio
     if "SHARE" not in text.tags:
-        for match in text.find("(?=IMBALANCE|RAREST) MOD CLASSES|COUNT|WORD? BE|COLON|of? ABOUT? NUM"):
+        for match in text.find(
+            "(?=IMBALANCE|RAREST) MOD (of the? LABEL)? CLASSES|COUNT|WORD? BE|COLON|of? ABOUT? NUM"
+        ):
             if 0 < text[match.end() - 1].value < 1:
                 return Balance(share=text[match.end() - 1].value, of_rarest=True)
         return None
@@ -241,7 +268,7 @@ def read_share(text: Text, corrects: bool) -> Balance | None:
 
 def _ratio(text: Text) -> Balance | None:
     for match in text.find(
-        """NUM MOD{0,2} (?P<whole>in | out of) (every|EACH|ABOUT)? NUM
+        """NUM MOD{0,2} (?P<whole>in | out of | from (?=NUM MOD BE) | of (?=EACH)) (every|EACH|ABOUT)? NUM
         | NUM MOD{0,2} (?P<each>EACH|to) ABOUT? NUM
         | NUM (COLON|SLASH|DASH|vs NUM){1,9} SHARE?
         | NUM (COLON|SLASH|DASH NUM){0,9} COLON|SLASH|DASH SHARE"""
@@ -290,19 +317,32 @@ def _ratio(text: Text) -> Balance | None:
     return None
 
 
+def _repeats_a_name(text: Text, span: range) -> bool:
+    """Whether a word of a pair of outcomes comes again: "claim or no claim. 6% had a claim"."""
+    pairs = text.find("NAME or|SLASH|vs ~2 NAME (?=STOP|COMMA|COLON)")
+    names = {
+        text[at].text for pair in pairs if pair.end() <= span.start for at in (pair.start(), pair.end() - 1)
+    }
+    return any(text[at].text in names for at in span)
+
+
 def _is_class_share(text: Text, at: int, corrects: bool) -> bool:
     if text.is_rejected(at):
         return False
     clause = text.around(at, "STOP|COMMA|BREAK|OPEN|CLOSE|with")
     if text.before(at, "RAREST|ASK_RARE CLASSES? (STOP it)? BE|HAVE ABOUT?"):
         return True
+    if text.after(at, "BE? in the RAREST") or text.before(at, "RAREST | ^ PLURAL BE ABOUT?"):
+        return True
+    if text.before(at, "SHRINK ~3 by"):
+        return False
     if text.after(at, "WORD? LABEL|RAREST") and not text.has("QUALITY|ASK_RARE", clause):
         return True
     if text.before(at, "KEPT|ASK_RARE|DETECT ~2") and text.after(at, "of|ROWS"):
         return False
     if text.before(at, "the (?=SUPERLATIVE) SMALL NUM? BE|HAVE|at ABOUT?") and not text.has("MODEL", clause):
         return True
-    if text.after(at, "~5 COMMA|and{1,2} the rest | did|do (STOP | $)"):
+    if text.after(at, f"~5 {_THE_REST} | did|do (STOP | $)"):
         return not text.has(_NOT_A_SHARE, clause)
     if text.after(at, "of the|my (?!PLURAL|ROWS|DATA|TARGET|LABEL) MOD (STOP|COMMA | $)"):
         return False  # "30% of the grade"
@@ -319,6 +359,8 @@ def _is_class_share(text: Text, at: int, corrects: bool) -> bool:
         return text[at].text[0].isdecimal()  # an answer or a correction; "half" is said of the rows
     if text.has("ALGORITHM|MODEL|LIMIT|CORRECTION", clause):
         return False
+    if _repeats_a_name(text, range(at, clause.stop)):
+        return True
     stated_of_rows = text.after(at, "(of the|my|our|all? PLURAL|them|which|DATA)? BE|HAVE|NEG? a|an? WORD")
     sentence = text.nearest(at, f"{_ABOUT_CLASSES}|QUALITY|SPLIT|FLAW|ALGORITHM", text.around(at, SENTENCE))
     return bool(stated_of_rows) or not sentence.isdisjoint(_ABOUT_CLASSES.split("|"))

@@ -8,6 +8,7 @@ from recommender.chat.reading import priorities
 from recommender.chat.reading.classes import Balance, read_class_count, read_odds, read_share, read_tally
 from recommender.chat.reading.facts import Facts
 from recommender.chat.reading.followups import read_bare_numbers, read_relative
+from recommender.chat.reading.leftovers import read_leftovers
 from recommender.chat.reading.limits import lifted_limits, read_limits
 from recommender.chat.reading.mentions import find_mentions
 from recommender.chat.reading.scope import read_scope
@@ -89,7 +90,7 @@ def _read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> Non
     for name, value in read_relative(text, facts, stated).items():
         # In "double it to 200k rows" the count is already the result.
         if name not in stated or (
-            text.has("KEPT ~2 SHARE") and not text.has("SHARE ~5 OPEN|COMMA? ~2 NUM ROWS")
+            text.has("KEPT ~4 SHARE") and not text.has("SHARE ~5 OPEN|COMMA? ~2 NUM ROWS")
         ):
             facts.rows_per_class = None
             _store(facts, {name: value})
@@ -131,6 +132,7 @@ def _read_data(text: Text, facts: Facts) -> dict[str, int]:
             facts.minority_share = None
     if balance.rows:
         counts.setdefault("rows", balance.rows)
+    counts |= read_leftovers(text, facts, counts)
     known = facts.counts | counts
     share = balance.share
     if balance.rare_rows and balance.rare_rows < known.get("rows", 0):

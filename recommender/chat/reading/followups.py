@@ -32,7 +32,9 @@ def read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> dict
         nouns = "|".join(_SCALABLE)
         if text.has("SPLIT|FLAW|QUALITY|LABEL", clause) or text.after(at, "~4 BE (?!TOLERATE|ASK_MEMORY)"):
             continue
-        if "SHARE" in text[at].tags and (text.after(at, "who|that|which") or text.before(at, "it BE ABOUT?")):
+        if "SHARE" in text[at].tags and (
+            text.after(at, "who|that|which") or text.before(at, "it|PLURAL BE ABOUT?")
+        ):
             continue
         following = text.after(at, f"~4 {nouns}")
         noun = text[following.end() - 1].tags if following else text.nearest(at, nouns, clause)

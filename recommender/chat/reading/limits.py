@@ -106,7 +106,9 @@ def _rates(text: Text) -> list[tuple[int, str, float]]:
         sentence = text.around(count, SENTENCE)
         if not rows or not seconds or (match["article"] and not text[times[-1]].text.startswith("a")):
             continue
-        if text.before(count, "SPENT ~4") or (times and not text.has("PREDICT|LATENCY|REQUEST", sentence)):
+        if text.before(count, "SPENT ~4") or (
+            times and not text.has("PREDICT|LATENCY|REQUEST | WISH to TARGET", sentence)
+        ):
             continue
         if match["batch"] or match["whole"] or match["first"]:
             if "FIT" in text.nearest(times[-1], _ACTIVITY, sentence) or text.has("FEATURES|CLASSES", span):
@@ -137,9 +139,14 @@ def _mood(text: Text, at: int, clause: range) -> frozenset[str]:
 def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
     seconds = text[at].value
     clause, sentence = text.around(at), text.around(at, SENTENCE)
+    if (
+        text.before(at, "(?<!i|we) CUT_OFF (any|every MOD | FINISH|MACHINE)? after")
+        and seconds > _SLOWEST_LATENCY
+    ):
+        return "fit_seconds", seconds
     if text.before(at, "ALGORITHM !STOP|LIMIT{0,6} which|it FIT in ABOUT?"):
         return None  # "my forest, which trains in 4 minutes"
-    if text.before(at, "(?!LIMIT) CALENDAR in? the|ABOUT?") and not text.has("NEG|CUT_OFF", clause):
+    if text.before(at, "(?!LIMIT) (?<!BE) CALENDAR in? the|ABOUT?") and not text.has("NEG|CUT_OFF", clause):
         return None
     if text.after(
         at,
@@ -147,12 +154,14 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         "| ROWS|MEASURED|LABEL|ENTITY",
     ):
         return None
-    if text.before(at, "ROWS|ENTITY BE a|an") or text.after(at, "MOD of (?!FIT|CPU|SPEED|FINISH|TIME)"):
+    if text.before(at, "ROWS|ENTITY BE a|an | NUM PLURAL of") or text.after(
+        at, "MOD of (?!FIT|CPU|SPEED|FINISH|TIME)"
+    ):
         return None  # "each row is a 5-second window"
     mood = _mood(text, at, clause) or text.nearest(at, "LIMIT|SPENT", clause)
     if _already_happened(text, at, mood, clause):
         return None
-    per_row = text.after(at, "LIMIT{0,2} EACH|SLASH|for a|NUM? WORD? ROWS|PREDICT|REQUEST|WORD")
+    per_row = text.after(at, "LIMIT{0,2} EACH|SLASH|for a|NUM? WORD|MODEL? ROWS|PREDICT|REQUEST|WORD")
     activity = text.nearest(at, _ACTIVITY, clause)
     if follows := text.after(at, f"LIMIT? of|for|to? the? {_ACTIVITY}"):
         activity = text[follows.end() - 1].tags
@@ -205,7 +214,9 @@ def _already_happened(text: Text, at: int, mood: frozenset[str], clause: range) 
         )
     if not mood:
         return bool(text.before(at, "for ABOUT? | ALGORITHM ~4"))
-    return bool(text.before(at, "(?<!that|it) SPENT LIMIT")) and not text.has("WISH|if|NEG|ANYTHING", clause)
+    return bool(text.before(at, "(?<!that|it) SPENT LIMIT")) and not text.has(
+        "WISH|CONSTRAINT|if|NEG|ANYTHING", clause
+    )
 
 
 def _size_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
@@ -215,7 +226,9 @@ def _size_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
     mood = _mood(text, at, clause) or text.nearest(at, "LIMIT", clause)
     if "SPENT" in mood and not text.before(at, "my|our|the|of | MACHINE (that|which)? HAVE ABOUT?"):
         return None
-    if text.after(at, "of? RAM? EACH") and text.has("NOISE|CLUSTER|LIBRARY", text.around(at, SENTENCE)):
+    if text.after(at, "of? RAM? EACH (?!FINISH)") and text.has(
+        "NOISE|CLUSTER|LIBRARY", text.around(at, SENTENCE)
+    ):
         return None  # of each node of a cluster
     subject = text.nearest(at, owners, lead)
     if named := text.after(at, f"of? WORD|LIMIT|TRIAL{{0,2}}? {owners}"):
@@ -242,6 +255,8 @@ def _size_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         not text.has("RAM") and text.has("MODEL_SIZE", text.around(at, SENTENCE))
     ):
         return "model_mb", text[at].value
+    if "memory_mb" in facts.limits and text.before(at, "it BE ABOUT?"):
+        return "memory_mb", text[at].value
     if mood or text.has("HAVE|CORRECTION|on|ASK_MEMORY", clause) or not text.has("WORD|BE", clause):
         return "memory_mb", text[at].value
     return None

@@ -10,7 +10,7 @@ _MANY_SITES = 500  # so many shops or servers are the rows, not where the rows c
 _MANY_CORES = 4096  # more are of rock or ice
 _ROLE = "|".join(ROLES)
 _SYMBOLS = {"ROWS_SYMBOL": "rows", "FEATURES_SYMBOL": "features", "CLASSES_SYMBOL": "classes"}
-_HEAD = f"""(of the|my|our|those|these)? (more|less|other|ABOUT | or so)? (
+_HEAD = f"""(of the|my|our|those|these | of (?={_ROLE}))? (more|less|other|ABOUT | or so)? (
     (!PLURAL|FUNCTION|QUANTITY|STOP|COMMA|COLON|OPEN|CLOSE|SLASH|NEG|EACH|HAVE|DATA|TARGET){{0,3}}?
     (?P<role>{_ROLE})
   | (?!{_ROLE}) MOD (and|or|SLASH (?!{_ROLE}) MOD)? (?P<late>{_ROLE})
@@ -47,6 +47,8 @@ def find_mentions(text: Text) -> list[Mention]:
         lenders.append(mention)
         if _is_aside(text, mention):
             text.used.add(at)
+            if "NOISE" in text[mention.head].tags:
+                text.set_aside.append(at)
         else:
             _weigh(text, mention)
             mentions.append(mention)
@@ -80,6 +82,8 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
     value = int(text[at].value)
     noun = text.after(at, _HEAD)
     label = text.before(at, _LABEL_FIRST)
+    if text.after(at, "SETTING"):
+        return None
     if label and label.start() not in heads and _label_leads(text, at, label.start(), bool(label["link"])):
         return Mention(at, value, _role(text, label.start()), label.start())
     if text.before(at, "ROWS_SYMBOL|FEATURES_SYMBOL|CLASSES_SYMBOL COLON|BE? ABOUT?"):
@@ -100,9 +104,11 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         return Mention(at, value, "classes", noun.end() - 1, -1.75) if value <= 30 else None
     if part := text.after(at, f"out? of the|my|our? MOD? NUM (?P<role>{_ROLE}) BE|HAVE{{0,2}} KEPT|USABLE"):
         return Mention(at, value, _role(text, part.start("role")), at, 3)
-    if text.after(at, "(?!FEATURES) MOD{1,3} as the|my? FEATURES"):
-        return Mention(at, value, "features", at + 1)
-    if text.after(at, "USABLE ones | BE USABLE (?=STOP|COMMA|BREAK | $)"):
+    if text.before(at, "KEPT") and (part := text.after(at, f"out? of the|my|our MOD? NUM (?P<role>{_ROLE})")):
+        return Mention(at, value, _role(text, part.start("role")), at, 3)
+    if called := text.after(at, "(?!FEATURES|CLASSES) MOD{1,3} as the|my? FEATURES|CLASSES"):
+        return Mention(at, value, _role(text, called.end() - 1), called.end() - 1)
+    if text.after(at, "USABLE ones | (BE | of them) USABLE (?=STOP|COMMA|BREAK | $) | HAVE a USABLE TARGET"):
         return Mention(at, value, "rows", at, 1)
     if noun and (noun["role"] or noun["late"]):
         role = _role(text, noun.end() - 1)
@@ -113,9 +119,15 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         return Mention(at, value, "features", at + 1)
     if text.after(at, "TYPE | BINARY TYPE") and not text.after(at, "TYPE TARGET|CLASSIFY|ENTITY"):
         return Mention(at, value, "features", at + 1)
+    if text.before(at, "CLASSES CLOSE STOP|to OPEN NUM COMMA NUM CLOSE"):
+        return Mention(at, value, "classes", at)  # what print(X.shape, y.nunique()) prints
     if text.after(at, "CPU"):
         return Mention(at, value, "cores", at + 1)
-    if noun and "NOISE" in text[noun.end() - 1].tags and text.before(at, _CHOSEN_FROM):
+    if (
+        noun
+        and "NOISE" in text[noun.end() - 1].tags
+        and (text.before(at, _CHOSEN_FROM) or text.after(noun.end() - 1, "(of WORD)? to ESTIMATE (STOP | $)"))
+    ):
         return Mention(at, value, "classes", at, -1.5)  # "routed to one of 23 teams"
     if noun:
         return Mention(at, value, None, noun.end() - 1)
@@ -129,6 +141,8 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         antecedent = text.before(at, f"{_ROLE} !QUANTITY{{0,8}}")
         if antecedent or text.before(at, "PLURAL !QUANTITY{0,8} | i|we HAVE ABOUT?"):
             return Mention(at, value, _role(text, antecedent.start()) if antecedent else "rows", at, -0.5)
+    if value >= 50 and text.after(at, "BE KEPT (?=KEPT) FIT"):
+        return Mention(at, value, "rows", at, 1)
     if value >= 50 and (
         text.before(at, "(DATA|FIT BE|COLON|of|HAVE? | out of) ABOUT{0,2}")
         or text.after(at, "FIT|DATA | (?=KEPT) FIT")
@@ -167,11 +181,12 @@ def _without_its_noun(text: Text, at: int, earlier: list[Mention]) -> Mention | 
         at,
         """KEPT|CORRECTION|SHRINK|REMOVE
         COMMA|it|them|that|to|the|TOP|SUPERLATIVE|ABOUT|a|HAVE|i|we|BE|me{0,4}
-        | KEPT a WORD | it|them down|up? to ABOUT? | but (i|we HAVE | mine BE|HAVE) ABOUT{0,2}
+        | KEPT (a WORD | the other) | it|them down|up? to ABOUT?
+        | but (i|we could|can? ABOUT? HAVE | mine BE|HAVE) ABOUT{0,2}
         | from ABOUT? NUM MOD{1,2} down|up? to ABOUT?""",
     )
-    usable = text.after(at, "(of them|those|these)? BE|HAVE{1,2} ABOUT? USABLE")
-    if not cued and not usable and not text.after(at, "BE|of|them{0,3} KEPT"):
+    usable = text.after(at, "(of them|those|these)? BE|HAVE{1,2} ABOUT|a? USABLE")
+    if not cued and not usable and not text.after(at, "BE|of|them{0,3} KEPT | to be WORD (?=STOP|COMMA)"):
         return None
     lender = min(named, key=lambda mention: abs(math.log(value / mention.value)) + (at - mention.at) / 8)
     return Mention(at, value, lender.role, at, float(bool(usable)))
@@ -199,7 +214,8 @@ def _is_aside(text: Text, mention: Mention) -> bool:
     if text.has("HELD_OUT|FLAW", range(at, end)) and mention.role != "features":
         return True
     if text.after(end, "BE|HAVE|with|that{0,2} ABOUT? FLAW") and not text.before(at, "HAVE ABOUT?"):
-        return mention.role == "features" and bool(text.after(end, "BE|that"))
+        whole = text.before(at, "of the|my|our")  # "most of my 1,100 features are sparse"
+        return mention.role == "features" and bool(text.after(end, "BE|that")) and not whole
     if mention.role == "features":
         return False
     return bool(
@@ -233,6 +249,8 @@ def _weigh(text: Text, mention: Mention) -> None:
         mention.strength -= 0.75
     if text.before(at, "!STOP{2} STOP|COMMA|DASH{0,3} ~1 CORRECTION COMMA? ~4"):
         mention.strength += 2
+    if text.before(at, "SHRINK ~5 to"):
+        mention.strength += 1
     if not text.before(at, "to|KEPT ABOUT?"):
         if text.before(at, "ADD the|a|an? ABOUT?") or text.after(at, "ADD (?!than)"):
             mention.change = 1

@@ -129,12 +129,18 @@ def _aspects(text: Text, span: range, after_a_figure: bool = False) -> list[str]
     aspects = []
     for at in text.where(_ASPECT, span):
         tags = text[at].tags
-        if not after_a_figure and text.before(at, "QUANTITY of?") and "NUM" not in text[at - 1].tags:
+        if (
+            not after_a_figure
+            and text.before(at, "QUANTITY of?")
+            and not text[at - 1].tags & {"NUM", "VAGUE"}
+        ):
             continue  # "8 GB of RAM" is a limit
         if named := [aspect for tag, aspect in _ASPECTS.items() if tag in tags]:
-            if named[0] != "disk" or not text.has("MODEL|MODEL_SIZE", span):
+            if named[0] == "disk" and text.before(at, "SMALL on"):
+                aspects.append("model_size")
+            elif named[0] != "disk" or not text.has("MODEL|MODEL_SIZE", span):
                 aspects.append(named[0])
-        elif "SPEED" in tags:
+        elif "SPEED" in tags and not text.before(at, "CPU"):
             aspects += _speeds(text, at, span)
         elif "SMALL" in tags and not (
             text.after(at, "~2 RAM|CPU|LATENCY") or text.before(at, "RAM|CPU|LATENCY !or{0,3}")
@@ -206,13 +212,15 @@ def _stance(text: Text, span: range) -> float | None:
         return None if text.has("TIME|SIZE", text.around(span.start, "STOP")) else IGNORED
     if text.has("TOP|SUPERLATIVE", span) and negated and not text.has("SOLE|than|BAD", span):
         return LESSER if text.has("NEG ~2 TOP|SUPERLATIVE", span) else None
-    if text.has("TIME|SIZE|SHARE", span) and not text.has("TOP ~2 CARE|BE | CARE|BE ~2 TOP", span):
+    if text.has("TIME|SIZE|SHARE|UNIT", span) and not text.has("TOP ~2 CARE|BE | CARE|BE ~2 TOP", span):
         return None
     if text.has("TIME|SIZE BE the TOP|SUPERLATIVE (?!CARE)", span):
         return None  # "8 seconds is the most it can take"
     if text.has("SOLE ~4 CARE | CARE ~1 SOLE", span):
         return SOLE
-    if text.has(_QUESTION, span) and not text.has("CARE|TOP", span):
+    if text.has(
+        f"{_QUESTION} | where|what BE the EQUALLY | ABOUT that GOOD | GOOD than that | to ASK_WHY", span
+    ) and not text.has("CARE|TOP", span):
         return None
     if text.has("TOP|ORDERED | CARE ~1 more | more CARE", span) or (
         text.has("SUPERLATIVE", span) and not _best_is_the_model(text, span)

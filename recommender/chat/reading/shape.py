@@ -61,14 +61,17 @@ def _class_role(text: Text, mention: Mention, predicted: set[str]) -> str | None
         if chosen_from and "CLASSIFY" in text[chosen_from.start()].tags
         else _MOST_UNNAMED_CLASSES
     )
+    if text.before(at, "ESTIMATE which of the|my|our?") and mention.value <= _MOST_UNNAMED_CLASSES:
+        return "classes"
     if chosen_from and "ENTITY" not in noun and mention.value <= most:
         return "classes"
     if (
         text.after(mention.head, "MOD? (which|that ~2 WISH)? to PREDICT|CLASSIFY | as the? TARGET|CLASSES")
         and mention.value < 100
+        and not text.after(mention.head, "to ESTIMATE MOD")  # "34 scores to predict relapse"
     ):
         return "classes"
-    if text.before(at, "TARGET BE|HAVE|COLON|with ABOUT?"):
+    if text.before(at, "TARGET (BE TYPE with | BE|HAVE|COLON|with) ABOUT?"):
         return "classes"
     if mention.value > _MOST_UNNAMED_CLASSES:
         return None
@@ -94,7 +97,10 @@ def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
         mention = mention_at.get(at)
         if mention and (mention.role not in ("rows", None) or "MEASURED" in text[mention.head].tags):
             continue
-        each = text.after(mention.head if mention else at, "EACH|SLASH (of the? NUM)? (?P<noun>MOD)?")
+        each = text.after(
+            mention.head if mention else at,
+            "from? EACH|SLASH (of the|my|our? NUM (WORD (?=CLASSES))?)? (?P<noun>MOD)?",
+        )
         if each and each["noun"]:
             noun = text[each.end() - 1]
             is_class = bool(noun.tags & {"CLASSES", "TARGET", "KIND"}) or noun.text in ("category", "group")
@@ -105,7 +111,7 @@ def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
                 text.before(at, "CLASSES|KIND COMMA|OPEN|COLON? EACH? HAVE|of? ABOUT?")
                 and (each or text.before(at, "EACH HAVE|of? ABOUT?"))
             )
-        if is_class or text.before(at, "EACH CLASSES HAVE ABOUT?"):
+        if is_class or text.before(at, "EACH (CLASSES | of the? NUM MOD? KIND|CLASSES i|we) HAVE ABOUT?"):
             text.used.add(at)
             if mention:
                 mentions.remove(mention)
@@ -178,7 +184,10 @@ def _name_domain_nouns(text: Text, mentions: list[Mention], facts: Facts, has_ro
     rows = [mention for mention in unnamed if mention.value >= _FEWEST_UNNAMED_ROWS]
     if "rows" in wanted and rows:
         best = max(rows, key=row_likeness)
-        if "MEASURED" in text[best.head].tags and len(rows) > 1:
+        dwarfed = (
+            max(mention.value for mention in rows) > 500 * best.value and "ENTITY" not in text[best.head].tags
+        )
+        if ("MEASURED" in text[best.head].tags or dwarfed) and len(rows) > 1:
             best = max(rows, key=lambda mention: (not describes_a_row(mention), mention.value))
         alone = "features" in wanted and len(unnamed) == 1
         if not (
@@ -195,7 +204,7 @@ def _name_domain_nouns(text: Text, mentions: list[Mention], facts: Facts, has_ro
                 continue
             noun = text[mention.head].tags
             from_elsewhere = text.before(mention.at, "from|across|in|at|over|for|of the? ABOUT?")
-            if "MEASURED" in noun or (
+            if ("MEASURED" in noun and not text.before(mention.at, "WORD at")) or (
                 has_table and "WORD" in noun and (describes_a_row(mention) or not from_elsewhere)
             ):
                 if "features" not in wanted and not (
@@ -231,6 +240,9 @@ def _settle(text: Text, mentions: list[Mention], earlier: int | None) -> int | N
             count = sum(part.value for part in parts)
         elif wholes and best in parts and best.strength <= max(whole.strength for whole in wholes):
             count = max(best.value, *(whole.value for whole in wholes))
+        for mention in totals:  # "51 columns: 50 features and the label"
+            if text.after(mention.head, "and|plus the|a|NUM? TARGET") and mention.value == count - 1:
+                count = mention.value
     elif best.role == "rows":
         changes = [mention for mention in changes if mention.change < 0]
     return count + sum(mention.change * mention.value for mention in changes if mention.at > best.at)

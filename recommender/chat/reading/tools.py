@@ -65,12 +65,20 @@ def _is_mandated(text: Text, at: int) -> bool:
         return True
     clause = text.around(at)
     # Whoever says that a library must be used, it must.
-    doubts = range(at, clause.stop) if text.before(at, "i|we must KEPT|BE ~2") else clause
+    doubts = (
+        range(at, clause.stop)
+        if text.before(at, "(i|we must | (?=WISH) MANDATE) KEPT|BE|INSTALL ~2")
+        else clause
+    )
     return bool(
         text.before(
-            at, f"MANDATE KEPT|BE|to|with|in|on|a|an|the|me|LIMIT|INSTALL|between|at{{0,3}} {_LISTED}"
+            at,
+            f"(MANDATE (BE WORD (?=with|in))? | KEPT it (?=to)) "
+            "KEPT|BE|to|with|in|on|a|an|the|me|LIMIT|INSTALL|between|at{0,3} "
+            f"{_LISTED}",
         )
-        or text.after(at, "only (STOP|COMMA|BREAK|WISH | $)")
+        or text.before(at, "only the MOD from|in")
+        or text.after(at, "(only | it is) (STOP|COMMA|BREAK|WISH | $)")
     ) and not text.has("SPENT|OPTIONAL", doubts)
 
 

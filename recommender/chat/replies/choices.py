@@ -169,7 +169,7 @@ def _with_its_wait(candidate: Candidate) -> str:
 
 
 def spark(talk: Discussion) -> list[str]:
-    if verdict := spark_verdict(talk.candidates, talk.answer.problem.cores):
+    if verdict := spark_verdict(talk.candidates, talk.answer.problem):
         return [verdict, *([f"I would use {_with_its_wait(talk.pick)}."] if talk.pick else [])]
     return [
         'To weigh Spark against one machine I need both in the ranking; say "any library".',

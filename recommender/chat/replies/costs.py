@@ -3,6 +3,7 @@
 from msgspec.structs import asdict
 
 from recommender.advise.answer import Candidate
+from recommender.advise.limits import check_limits
 from recommender.advise.request import MAX_CORES, ShapeRequest, parse_request
 from recommender.advise.shape import advise_shape
 from recommender.chat.replies.discussion import Discussion, figure, name, ranged, sentence, title
@@ -97,13 +98,13 @@ def _fit_seconds(talk: Discussion, **changes: int) -> float:
 
 
 def _against_limit(talk: Discussion, metric: str) -> list[str]:
-    limit, estimate = talk.answer.problem.limits.get(metric), talk.subject.metrics[metric]
+    limit = talk.answer.problem.limits.get(metric)
     if limit is None:
         return []
     shown = METRICS[metric].format(limit)
     if talk.subject in talk.answer.ruled_out:
         return [sentence(f"It is ruled out: {_lowered(talk.subject.reason)}")]
-    if estimate.high + (talk.subject.idle_mb if metric == "memory_mb" else 0) > limit:
+    if check_limits(talk.subject, {metric: limit})[1]:
         return [f"That is probably within your {shown}, but the top of the range is not."]
     return [f"That is within your {shown}."]
 

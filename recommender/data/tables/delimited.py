@@ -131,10 +131,15 @@ class TextSource(Source):
         if self.decimal_comma and separator != ",":
             options["decimal"] = ","
         # pandas takes the first column for row names when rows are longer than the header.
-        longer = [row for row in layout.body if len(row) > len(grid[layout.start])]
+        width = len(grid[layout.start])
+        longer = [row for row in layout.body if len(row) > width]
         if longer and not any(row[-1].strip() for row in longer):
             options["index_col"] = False
-        elif longer and len(longer) < len(layout.body) / 2 and longer[0] is layout.body[0]:
+        elif (
+            longer
+            and longer[0] is layout.body[0]
+            and (width in map(len, layout.body) or len(longer) < len(layout.body) / 2)
+        ):
             raise InputError("file", f"line {layout.start + 2} has more fields than the header")
         return options
 

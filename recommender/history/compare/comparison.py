@@ -30,6 +30,7 @@ class CaseStatus(Struct):
 
 class Comparison(Struct):
     compared: int  # cases that both runs finished, on the same data
+    on_other_data: int  # cases that could not be compared
     differences: list[Difference]
     algorithms: list[Change]  # each algorithm and metric, over all its cases
     cases: list[Change]  # only those beyond the noise
@@ -56,10 +57,11 @@ def compare(old: list[Record], new: list[Record], metrics: Collection[str] = COM
     changes = [c for name in QUALITY_METRICS if name in metrics for c in quality_changes(finished, name)]
     for on_spark in (False, True):
         side = [pair for pair in finished if bool(pair.new.cluster) == on_spark]
-        changes += [c for cost in COSTS if cost.name in metrics for c in cost_changes(side, cost, on_spark)]
+        changes += [c for cost in COSTS if cost.name in metrics for c in cost_changes(side, cost)]
     algorithms = [change for change in changes if change.dataset is None]
     return Comparison(
         compared=len(finished),
+        on_other_data=len(pairs) - len(same_data),
         differences=differences(pairs),
         algorithms=algorithms,
         cases=[c for c in changes if c.dataset is not None and c.verdict in ("worse", "better")],

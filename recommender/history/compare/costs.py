@@ -42,7 +42,6 @@ _NOISE = {
     "memory_mb": _Noise(1.2, 1.1, 0.05, 2.0, resolution=1.0),
 }
 _COUNTED_BYTES = _Noise(1.1, 1.05, 0.01, 0.05)
-_JVM_MEMORY = _Noise(2, 1.25, 0.3, 100.0)  # it depends on when the collector happened to run
 _LONE_BRIEF_SPLIT = 4  # how much more, as a factor and as a difference, such a timing has to change
 
 
@@ -59,10 +58,8 @@ class _Case(NamedTuple):
         return log(self.new / self.old)
 
 
-def cost_changes(pairs: list[Pair], metric: Metric, on_spark: bool) -> Iterator[Change]:
-    noise = (
-        _JVM_MEMORY if on_spark and metric.name == "memory_mb" else _NOISE.get(metric.name, _COUNTED_BYTES)
-    )
+def cost_changes(pairs: list[Pair], metric: Metric) -> Iterator[Change]:
+    noise = _NOISE.get(metric.name, _COUNTED_BYTES)
     if metric.is_time and metric.name != "cpu_seconds":
         pairs = [pair for pair in pairs if not pair.disturbed]
     groups = {

@@ -25,6 +25,10 @@ def choose_runs(old: str | None, new: str | None, storage: Path) -> tuple[Path, 
     return saved[-2], saved[-1]
 
 
+def last_saved_in(*storages: Path) -> Path:
+    return max(storages, key=lambda storage: max(map(_saved_at, _saved_runs(storage)), default=""))
+
+
 def _saved_runs(storage: Path) -> list[Path]:
     return sorted(storage.rglob("[0-9][0-9][0-9][0-9]_*.json"))
 

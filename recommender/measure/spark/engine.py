@@ -27,6 +27,7 @@ from recommender.measure.spark.settings import (
     missing_requirement,
 )
 from recommender.measure.spark.staging import StagedDataset
+from recommender.units import format_seconds
 
 _STEP_SECONDS = 600.0  # the least time allowed to a step other than the fit
 _QUICK_STEP_SECONDS = 60.0
@@ -115,7 +116,10 @@ class SparkEngine:
         else:
             self._stop()
         if isinstance(error, _FitTimeoutError):
-            return Outcome("timeout", train_rows, fit_seconds_at_least=plan.timeout, idle_mb=self._idle_mb)
+            detail = f"the fit was stopped after {format_seconds(plan.timeout)}"
+            return Outcome(
+                "timeout", train_rows, detail=detail, fit_seconds_at_least=plan.timeout, idle_mb=self._idle_mb
+            )
         _log.warning("Spark failed: %s", error)
         status, detail = describe(error)
         return Outcome(status, train_rows, detail=detail, idle_mb=self._idle_mb)
@@ -125,7 +129,7 @@ class SparkEngine:
         source = spark_pipeline_source(algorithm, staged.dataset.columns, staged.classes > 2)
         within = max(plan.timeout, _STEP_SECONDS)
         for split in range(min(plan.splits, SPLITS)):
-            if fits and sum(fit.fit_seconds for fit in fits) * (split + 1) / split >= plan.repeat_seconds:
+            if fits and not plan.has_time_for_another(split, sum(fit.fit_seconds for fit in fits)):
                 return
             if not len(staged.rows(split)[1]):
                 continue

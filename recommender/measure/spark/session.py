@@ -4,7 +4,6 @@ import pickle
 import queue
 import shutil
 import subprocess
-import sys
 import tempfile
 import threading
 from contextlib import suppress
@@ -15,6 +14,7 @@ import psutil
 
 from recommender.measure.spark.failure import DriverStoppedError, SparkError, StepTimeoutError
 from recommender.measure.spark.settings import session_settings, spark_environment
+from recommender.processes import module_command, search_path
 
 _START_SECONDS = 300
 _GRACE_SECONDS = 10
@@ -26,11 +26,11 @@ class Session:
         self._output = self._folder / "output"
         with self._output.open("wb") as output:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", "recommender.measure.spark.serve", str(scratch)],
+                module_command("recommender.measure.spark.serve", scratch),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=output,
-                env=spark_environment(master),
+                env=spark_environment(master) | search_path(),
                 start_new_session=True,  # Ctrl-C is for the caller, which then closes the session
             )
         self._requests = cast(IO[bytes], self._process.stdin)

@@ -11,12 +11,18 @@ import pyarrow.parquet as pq
 
 from recommender.algorithms.spark_pipeline import takes_named_columns
 from recommender.data.dataset import Dataset
-from recommender.data.splits import SPLITS, Rows, split_rows, stratified_order
+from recommender.data.splits import (
+    SCORED_TRAIN_ROWS,
+    SPLITS,
+    Rows,
+    positive_class,
+    split_rows,
+    stratified_order,
+)
 from recommender.metrics import BATCH_ROWS
 from recommender.units import MB
 
 _ROW_GROUP_BYTES = 16 * MB
-_SCORED_TRAIN_ROWS = 2000
 
 
 class StagedSplit(NamedTuple):
@@ -32,7 +38,6 @@ class StagedSplit(NamedTuple):
     features: int
     numbers: list[str]
     categories: list[str]
-    classes: int
     positive: int
 
 
@@ -74,7 +79,7 @@ class StagedDataset:
             # A small file is never divided, so there have to be enough of them for every core.
             for index, rows in enumerate(_divide(np.flatnonzero(self._tested_in == part), -(-cores // 4)))
         ]
-        scored = np.concatenate([test, train[:_SCORED_TRAIN_ROWS]])
+        scored = np.concatenate([test, train[:SCORED_TRAIN_ROWS]])
         batches = _divide(np.arange(BATCH_ROWS) % len(self._order), cores)
         numbers, categories = self._column_names(train)
         return StagedSplit(
@@ -88,8 +93,7 @@ class StagedDataset:
             features=self.dataset.values.shape[1],
             numbers=numbers,
             categories=categories,
-            classes=self.classes,
-            positive=self.classes - 1 - int(self._counts[::-1].argmin()),
+            positive=positive_class(self._counts),
         )
 
     def _column_names(self, train: Rows) -> tuple[list[str], list[str]]:
