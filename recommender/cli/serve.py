@@ -8,7 +8,7 @@ from ipaddress import ip_address
 from recommender.errors import InputError
 from recommender.predict.store import current_predictor
 from recommender.web import create_app
-from recommender.web.server import listen
+from recommender.web.server import listen, share_one_heap
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("port", "ports run from 0 to 65535")
     if not arguments.host:
         raise InputError("host", "give an address or a name")  # an empty one would mean every address
+    share_one_heap()
     current_predictor()  # damaged models are better found now
     app = create_app([arguments.host, *arguments.allow_host])
     server = listen(app, arguments.host, arguments.port)

@@ -1,5 +1,6 @@
 """Waitress, set up for this app."""
 
+import ctypes
 import logging
 import socket
 
@@ -14,6 +15,7 @@ from recommender.web import limits
 from recommender.web.failures import failure_of, refusal_for
 from recommender.web.responses import JSON
 
+_M_ARENA_MAX = -8
 _FREE_THREADS = 4  # besides those that may be waiting for a job
 
 
@@ -37,6 +39,12 @@ class _Channel(HTTPChannel):
         """Waitress would ask even for a body that it has already found too large."""
         if not self.request.error:
             super().send_continue()
+
+
+def share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, which fills as the threads take turns, and stays."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def listen(app: Flask, host: str, port: int) -> BaseWSGIServer:

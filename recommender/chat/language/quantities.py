@@ -31,7 +31,7 @@ _SCALES = {
     for word in words.split()
 }
 _TIMES = {unit: seconds for unit, seconds in SECONDS_IN.items() if unit not in ("m", "d")}
-_TIMES |= {"μs": 1e-6, "millis": 1e-3, "msecs": 1e-3, "week": 604_800, "weeks": 604_800}
+_TIMES |= {"μs": 1e-6, "millis": 1e-3, "msecs": 1e-3, "millisecs": 1e-3, "week": 604_800, "weeks": 604_800}
 _SIZES = {unit: megabytes for unit, megabytes in MB_IN.items() if unit not in ("b", "k", "m")}
 _SIZES |= {"gig": 1024, "gigs": 1024, "gbs": 1024, "gi": 1024, "meg": 1, "megs": 1, "mi": 1, "mbs": 1}
 _UNITS = {unit: ("TIME", seconds) for unit, seconds in _TIMES.items()}
@@ -192,7 +192,7 @@ def _with_unit(words: list[str], at: int, amount: Quantity) -> Quantity:
     value, end = value * worth, end + 1
     if words[end : end + 3] == ["and", "a", "half"]:
         return Quantity(kind, value + worth / 2, end + 3)
-    minutes = end + (words[end] == "and")
-    if worth == 3600 and words[minutes].isdecimal() and SECONDS_IN.get(words[minutes + 1]) == 60:
-        return Quantity(kind, value + 60 * float(words[minutes]), minutes + 2)
+    rest = end + (words[end] == "and")
+    if kind == "TIME" and words[rest].isdecimal() and SECONDS_IN.get(words[rest + 1]) == worth / 60:
+        return Quantity(kind, value + worth / 60 * float(words[rest]), rest + 2)
     return Quantity(kind, value, end)

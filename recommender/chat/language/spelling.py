@@ -18,7 +18,7 @@ KNOWN_WORDS |= QUANTITY_WORDS
 
 def _targets_by_initial() -> dict[str, list[str]]:
     words = {word for token in LEXICON.values() if token.tags & _SPELLED for word in token.text.split()}
-    words |= {word for word in QUANTITY_WORDS if len(word) > 5}
+    words |= {word for word in QUANTITY_WORDS if len(word) > 4}
     targets = defaultdict(list)
     for word in sorted(words, key=lambda word: (-len(word), word)):
         if len(word) > 3:

@@ -44,11 +44,15 @@ _IDIOMS = [
         (r"(?<=\))\n(?=\d+(?:\n|$))", " = "),  # a value on the line after the call that gave it
         (r"(?<=memory[ =])(\d{1,9})m\b", r"\1 mb"),
         (r"\bwhether or not\b", "whether"),
-        (r"\b(non-?|un|in|dis)?([a-z]{4,20})( ?/ ?| or | vs\.? )(?(1)|(?:non-?|un|in|dis))\2\b", "yes no"),
+        (
+            r"\b(non-?|un|in|dis)?([a-z]{4,20})( ?/ ?| or | and | vs\.? )(?(1)|(?:non-?|un|in|dis))\2\b",
+            "yes no",
+        ),
         (r"\by/n\b", "yes no"),
         (r"(?<=\d )go(?= of ram| ram)", "gb"),
         (r"(?<=[a-z] )n(?= \d+k? (?:col|feat))", "and"),
-        (r"(?<=\d[km])(?=rows|samples|records|feat|col)", " "),
+        (r"(?<=\d[km])(?=rows|samples|records|feat|col)|(?<=\d[mg]b)(?=ram|mem)", " "),
+        (r"\ba (hundred|thousand|million) or two\b", r"2 \1"),
         (r"\b(yes|up|on) ?/ ?(no|down|off)\b(?! ?/)", r"\1 \2"),
         (r"\bget(?:s|ting)? (?:the |my |every )?\w{1,20} right\b", "accuracy"),
         (r"\b(?:full|whole|entire) (?=(?:day|hour|minute|week|second)s?\b)|\bgrand (?=total)", ""),

@@ -10,7 +10,7 @@ _LIST = (
     f"{_NAME} (COMMA|SLASH|vs|or {_NAME}){{0,11}} (COMMA? and|or {_NAME})? "
     "(?=STOP|COMMA|CLOSE|FUNCTION|OPEN|KEPT | $)"
 )
-_THE_REST = "COMMA|and{1,2} ((MOD BE | all)? the rest|others | (?=TOP|WORD) MOD else)"
+_THE_REST = "COMMA|and{1,2} ((MOD BE | all)? the rest|others|remainder | (?=TOP|WORD) MOD else)"
 _NOT_A_SHARE = (
     "QUALITY|FLAW|SPLIT|CPU|RAM|FEATURES|TYPE|SPEED|STORAGE|FIT|ADD|REMOVE|HELD_OUT|PREDICT|ASK_RARE"
 )
@@ -71,7 +71,9 @@ def read_class_count(text: Text) -> int | None:
         names = range(*match.span())
         if text.has("LABEL|GOOD", names) and not text.before(names.start, "FEATURES ~2"):
             return _count_names(text, names)
-    if listed := text.has("(?<=EACH|in|as|either|a) NAME (COMMA NAME){1,9} COMMA? or NAME (?=STOP | $)"):
+    if listed := text.has(
+        "(?<=EACH|in|as|either|a) NAME (COMMA a? NAME){1,9} COMMA? or a? NAME (?=STOP | $)"
+    ):
         return _count_names(text, range(*listed.span()))
     if chain := text.has("NAME (vs NEG? NAME|NEG){1,11} | NAME|up (SLASH NAME|down){2,11}"):
         return len(text.where("vs|SLASH", range(*chain.span()))) + 1
@@ -193,7 +195,7 @@ def _labelled_counts(text: Text) -> list[int]:
             numbers.append(at)
             continue
         if text.after(at, "PLURAL among the|my|our? NUM | LABEL out of NUM") or (
-            text.before(at, "COMMA ABOUT?") and text.after(at, f"BE|WORD ~4 {_THE_REST}")
+            text.before(at, "COMMA ABOUT?") and text.after(at, f"BE|WORD|KEPT ~4 {_THE_REST}")
         ):
             numbers.append(at)
             continue

@@ -63,9 +63,11 @@ def _read(text: Text, facts: Facts) -> None:
     for metric in lifted_limits(text, facts):
         facts.limits.pop(metric, None)
     limits = read_limits(text, facts) if "QUANTITY" in text.tags else {}
+    if "NO_PRIORITIES" in text.tags:
+        facts.priorities = {}
     levels = priorities.read_priorities(text)
     counts = _read_data(text, facts)
-    facts.out_of_scope = read_scope(text, counts, facts.out_of_scope)
+    facts.out_of_scope = read_scope(text, counts, facts)
     leaning: dict[str, float] = {}
     if "NUM" in text.tags:
         leaning = read_bare_numbers(text, facts, counts)

@@ -39,6 +39,8 @@ def read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> dict
         following = text.after(at, f"~4 {nouns}")
         noun = text[following.end() - 1].tags if following else text.nearest(at, nouns, clause)
         name = next((name for tag, name in _SCALABLE.items() if tag in noun), None)
+        if name is None and text.after(at, "KEPT"):
+            name = "rows"  # "a 10% sample of that"
         if name is None and len(text) < _SHORT:
             own = [facts.nouns[text[other].text] for other in clause if text[other].text in facts.nouns]
             if not own and (stated or text.has("AMOUNT", clause)) and not text.has("KEPT", clause):
@@ -72,7 +74,7 @@ def read_bare_numbers(text: Text, facts: Facts, stated: dict[str, int]) -> dict[
         if text[at].value >= 1
         and text[at].text != "one"
         and not text.is_rejected(at)
-        and not text.before(at, "NOISE|LIBRARY|WORD COLON | NOISE|LIBRARY|TOP")
+        and not text.before(at, "NOISE|LIBRARY|WORD COLON | NOISE|SETTING|LIBRARY|TOP")
         and not text.after(at, "PLURAL|NOISE|MACHINE|COLON|SLASH | DASH|to|or|and QUANTITY (?!STOP|$)")
     ]
     if not bare or len(bare) > 3 or (not facts.counts and not stated and text.after(bare[-1], "WORD")):
@@ -82,7 +84,7 @@ def read_bare_numbers(text: Text, facts: Facts, stated: dict[str, int]) -> dict[
     found: dict[str, float] = {}
     wrong = [text[at].value for at in text.where("NUM") if text.is_rejected(at)]
     known = {name: value for name, value in facts.counts.items() if name not in stated}
-    corrects = wrong or text.has("CORRECTION|KEPT|ADJUST | ^ no|and | that|it to NUM")
+    corrects = wrong or text.has("CORRECTION|KEPT|ADJUST | ^ no|and | that|it to NUM | if i|we ABOUT? HAVE")
     if (
         corrects
         and known

@@ -7,12 +7,13 @@ from recommender.units import MB_IN, SECONDS_IN
 
 _DAY = 86_400
 _SLOWEST_LATENCY = 30  # seconds; a longer time near "predict" is the horizon of the prediction
+_SHORT = 10  # tokens; in so short a follow-up, a time can only be the limit anew
 _ACTIVITY = "FIT|PREDICT|LATENCY|CPU"
 
 
 def read_limits(text: Text, facts: Facts) -> dict[str, float]:
     """The limits that this message states. Of two on one metric the tighter holds, unless it is corrected."""
-    found = _rates(text) if "NUM" in text.tags else []
+    found = _rates(text, facts) if "NUM" in text.tags else []
     for at in text.unused("TIME|SIZE"):
         if text[at].value > 0 and not text.is_rejected(at):
             limit = _time_limit(text, at, facts) if "TIME" in text[at].tags else _size_limit(text, at, facts)
@@ -91,7 +92,7 @@ def _with_borrowed_units(text: Text) -> list[tuple[int, str, float]]:
     return found
 
 
-def _rates(text: Text) -> list[tuple[int, str, float]]:
+def _rates(text: Text, facts: Facts) -> list[tuple[int, str, float]]:
     """Scoring speed as rows in a time: "2,000 rows per second", "score a million rows in 5 minutes"."""
     found = []
     for match in text.find(
@@ -107,7 +108,9 @@ def _rates(text: Text) -> list[tuple[int, str, float]]:
         if not rows or not seconds or (match["article"] and not text[times[-1]].text.startswith("a")):
             continue
         if text.before(count, "SPENT ~4") or (
-            times and not text.has("PREDICT|LATENCY|REQUEST | WISH to TARGET", sentence)
+            times
+            and "latency_ms" not in facts.limits
+            and not text.has("PREDICT|LATENCY|REQUEST | WISH to TARGET", sentence)
         ):
             continue
         if match["batch"] or match["whole"] or match["first"]:
@@ -140,13 +143,15 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
     seconds = text[at].value
     clause, sentence = text.around(at), text.around(at, SENTENCE)
     if (
-        text.before(at, "(?<!i|we) CUT_OFF (any|every MOD | FINISH|MACHINE)? after")
+        text.before(at, "(?<!i|we) CUT_OFF (any|every MOD | FINISH|MACHINE|ANYTHING)? after")
         and seconds > _SLOWEST_LATENCY
     ):
         return "fit_seconds", seconds
     if text.before(at, "ALGORITHM !STOP|LIMIT{0,6} which|it FIT in ABOUT?"):
         return None  # "my forest, which trains in 4 minutes"
-    if text.before(at, "(?!LIMIT) (?<!BE) CALENDAR in? the|ABOUT?") and not text.has("NEG|CUT_OFF", clause):
+    if text.before(at, "(?!LIMIT) (?<!BE) CALENDAR (BE? in)? the|ABOUT?") and not text.has(
+        "NEG|CUT_OFF", clause
+    ):
         return None
     if text.after(
         at,
@@ -176,7 +181,8 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         and earlier
         and (
             text.before(at, "that|it|LIMIT (down|up)? to ABOUT?")
-            or text.after(at, "COMMA? not|INSTEAD_OF TIME")
+            or text.after(at, "COMMA? not|INSTEAD_OF TIME|NUM")
+            or (len(text) < _SHORT and not text.has("SPENT|ALGORITHM|CALENDAR|LABEL|ESTIMATE"))
         )
     ):
         mood = frozenset(["LIMIT"])
@@ -191,7 +197,8 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
     if "CPU" in activity and follows:
         return "cpu_seconds", seconds
     if "FIT" in activity:
-        return ("fit_seconds", seconds) if mood or alone or follows or text.before(at, "in ABOUT?") else None
+        wished = mood or alone or follows or text.before(at, "in ABOUT?") or text.after(at, "BE all")
+        return ("fit_seconds", seconds) if wished else None
     if activity & {"PREDICT", "LATENCY"}:
         return ("latency_ms", seconds * 1000) if seconds <= _SLOWEST_LATENCY else None
     if text.has(

@@ -89,7 +89,9 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
     if text.before(at, "ROWS_SYMBOL|FEATURES_SYMBOL|CLASSES_SYMBOL COLON|BE? ABOUT?"):
         symbol = text.where("|".join(_SYMBOLS), range(max(0, at - 3), at))[-1]
         role = next(role for tag, role in _SYMBOLS.items() if tag in text[symbol].tags)
-        if role != "classes" or not text.has("ALGORITHM|NOISE|CLUSTERING", text.around(at, SENTENCE)):
+        if role != "classes" or not (
+            value > 1000 or text.has("ALGORITHM|NOISE|CLUSTERING", text.around(at, SENTENCE))
+        ):
             return Mention(at, value, role, symbol, -0.25)
     if text[at].text == "one" and not text.after(at, "more|ADD? CORES|FEATURES|CLASSES"):
         return None
@@ -108,7 +110,9 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         return Mention(at, value, _role(text, part.start("role")), at, 3)
     if called := text.after(at, "(?!FEATURES|CLASSES) MOD{1,3} as the|my? FEATURES|CLASSES"):
         return Mention(at, value, _role(text, called.end() - 1), called.end() - 1)
-    if text.after(at, "USABLE ones | (BE | of them) USABLE (?=STOP|COMMA|BREAK | $) | HAVE a USABLE TARGET"):
+    if text.after(
+        at, "USABLE ones | (BE | of them BE?) USABLE (?=STOP|COMMA|BREAK | $) | HAVE a USABLE TARGET"
+    ):
         return Mention(at, value, "rows", at, 1)
     if noun and (noun["role"] or noun["late"]):
         role = _role(text, noun.end() - 1)
@@ -213,6 +217,8 @@ def _is_aside(text: Text, mention: Mention) -> bool:
         return False
     if text.has("HELD_OUT|FLAW", range(at, end)) and mention.role != "features":
         return True
+    if text.after(at, "of the|my|our|those|these FEATURES BE TYPE"):
+        return True
     if text.after(end, "BE|HAVE|with|that{0,2} ABOUT? FLAW") and not text.before(at, "HAVE ABOUT?"):
         whole = text.before(at, "of the|my|our")  # "most of my 1,100 features are sparse"
         return mention.role == "features" and bool(text.after(end, "BE|that")) and not whole
@@ -236,6 +242,8 @@ def _weigh(text: Text, mention: Mention) -> None:
         or text.after(end, "BE? KEPT")
         or text.before(at, "FIT COLON? | after ~4 COMMA ~4")
     ):
+        mention.strength += 1
+    if text.before(at, "mine !STOP{0,12}"):
         mention.strength += 1
     if text.has("TRIAL|FUTURE", clause):
         mention.strength -= 2

@@ -28,7 +28,11 @@ class _Phrase:
 
 def read_priorities(text: Text) -> dict[str, float]:
     """Levels by weight name, for the aspects on which this message takes a stance."""
-    if text.tags.isdisjoint(_ASPECT_TAGS) or text.tags.isdisjoint(_STANCES):
+    if text.tags.isdisjoint(_ASPECT_TAGS):
+        return {}
+    if echo := text.has("^ NEG BE|does (?P<named>MOD{1,3}) STOP? $"):  # "Neither is training time."
+        return dict.fromkeys(_aspects(text, range(*echo.span("named"))), IGNORED)
+    if text.tags.isdisjoint(_STANCES):
         return {}
     levels = _weights_in_figures(text) if "WEIGHT" in text.tags else {}
     if levels:
@@ -192,7 +196,7 @@ def _stance(text: Text, span: range) -> float | None:
     negated = text.has("NEG", span)
     if text.has("LESSER", span) and not text.has("TOP|DISMISS", span):
         return LESSER
-    if text.has("not that ~4 NEG", span):
+    if text.has("not that ~4 NEG | DISK|RAM|CPU BE GOOD $", span):
         return None
     if text.has(f"NEG|ANYTHING ~2 CARE ~3 except|EXCLUDE ~3 {_ASPECT}", span):
         return SOLE
@@ -216,10 +220,13 @@ def _stance(text: Text, span: range) -> float | None:
         return None
     if text.has("TIME|SIZE BE the TOP|SUPERLATIVE (?!CARE)", span):
         return None  # "8 seconds is the most it can take"
+    if text.has("you ESTIMATE", span):
+        return None
     if text.has("SOLE ~4 CARE | CARE ~1 SOLE", span):
         return SOLE
     if text.has(
-        f"{_QUESTION} | where|what BE the EQUALLY | ABOUT that GOOD | GOOD than that | to ASK_WHY", span
+        f"{_QUESTION} | where|what BE the EQUALLY | ABOUT that GOOD | GOOD than that | to ASK_WHY",
+        span,
     ) and not text.has("CARE|TOP", span):
         return None
     if text.has("TOP|ORDERED | CARE ~1 more | more CARE", span) or (
@@ -263,7 +270,9 @@ def _spread_over_lists(text: Text, phrases: list[_Phrase], lead_in: float | None
                 first.level = TOP
             phrase.level = (previous.level or TOP) * _STEP_DOWN
         elif phrase.level is None and bare:
-            if ranked and text.after(span.start - 1, "not"):
+            if text.after(span.start - 1, "it BE") and text.has("NEG", previous.span) and previous.aspects:
+                previous.level, phrase.level = None, TOP  # "my priority isn't accuracy, it's latency"
+            elif ranked and text.after(span.start - 1, "not"):
                 phrase.level = IGNORED
             elif (
                 previous.level in (IGNORED, LESSER)

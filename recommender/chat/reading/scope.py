@@ -1,17 +1,21 @@
 """Notices tasks other than classifying a table."""
 
 from recommender.chat.language.text import Text
+from recommender.chat.reading.facts import Facts
 
 _TASKS = frozenset(["OTHER_TASK", "CLUSTERING", "FORECASTING", "REGRESSION", "IMAGES", "TEXT"])
 
 
-def read_scope(text: Text, stated: dict[str, int], earlier: str | None) -> str | None:
+def read_scope(text: Text, stated: dict[str, int], facts: Facts) -> str | None:
     """The tag of the task that is out of scope as of this message, if there is one."""
+    earlier = facts.out_of_scope
     classifies = "classes" in stated or not text.tags.isdisjoint(("CLASSIFY", "MANY_CLASSES", "BINARY"))
     tabular = "features" in stated and "RAW_MEDIA" not in text.tags
     for at in text.where("|".join(sorted(_TASKS))) if text.tags & _TASKS else ():
         [task, *_] = sorted(text[at].tags & _TASKS)
-        if text.before(at, "NEG|INSTEAD_OF|UNLIMITED ~2"):
+        if text.before(at, "NEG|INSTEAD_OF|UNLIMITED ~2") or (
+            task == "FORECASTING" and "classes" in facts.counts
+        ):
             continue
         if task in ("IMAGES", "TEXT"):
             if not tabular and not text.has("FEATURES|SPARSE|EXTRACTED"):

@@ -63,6 +63,8 @@ def _class_role(text: Text, mention: Mention, predicted: set[str]) -> str | None
     )
     if text.before(at, "ESTIMATE which of the|my|our?") and mention.value <= _MOST_UNNAMED_CLASSES:
         return "classes"
+    if "KIND" in noun and text.before(at, "ROWS|ENTITY from|for? EACH of? the|my|our?"):
+        return "classes"
     if chosen_from and "ENTITY" not in noun and mention.value <= most:
         return "classes"
     if (

@@ -52,9 +52,9 @@ def _is_barred(text: Text, at: int) -> bool:
         at, "NEG TOP|WISH? HAVE to ~1 | NEG ~4 ANYTHING except|EXCLUDE"
     ):
         return False
-    verbs = "WISH|KEPT|HAVE|LIMIT|to|any|a|an|the|on|INSTALL"
+    verbs = "WORD (?=with) | with | WISH|KEPT|HAVE|LIMIT|to|any|a|an|the|on|INSTALL"
     return bool(
-        text.before(at, f"NEG|EXCLUDE|BARRED {verbs}{{0,4}} {_LISTED}")
+        text.before(at, f"NEG|EXCLUDE|BARRED ({verbs}){{0,4}} {_LISTED}")
         or text.after(at, "CLUSTER? BE? BARRED")
         or (text.before(at, "from|off") and text.after(at, f"to {_TOOL}"))
     )
