@@ -31,7 +31,15 @@ _SCALES = {
     for word in words.split()
 }
 _TIMES = {unit: seconds for unit, seconds in SECONDS_IN.items() if unit not in ("m", "d")}
-_TIMES |= {"μs": 1e-6, "millis": 1e-3, "msecs": 1e-3, "millisecs": 1e-3, "week": 604_800, "weeks": 604_800}
+_TIMES |= {
+    "μs": 1e-6,
+    "millis": 1e-3,
+    "msecs": 1e-3,
+    "millisecs": 1e-3,
+    "minuets": 60,
+    "week": 604_800,
+    "weeks": 604_800,
+}
 _SIZES = {unit: megabytes for unit, megabytes in MB_IN.items() if unit not in ("b", "k", "m")}
 _SIZES |= {"gig": 1024, "gigs": 1024, "gbs": 1024, "gi": 1024, "meg": 1, "megs": 1, "mi": 1, "mbs": 1}
 _UNITS = {unit: ("TIME", seconds) for unit, seconds in _TIMES.items()}

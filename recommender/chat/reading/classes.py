@@ -189,6 +189,9 @@ def _labelled_counts(text: Text) -> list[int]:
             continue
         if text.after(at, "USABLE ones"):
             continue
+        if text.after(at, "of the|my|our|those|these ROWS|ENTITY BE a|an? LABEL"):
+            numbers.append(at)
+            continue
         if text.before(at, "SETTING|NOISE COLON") or text.after(at, "with NEG TARGET"):
             continue
         if text.after(at, "of them") and _repeats_a_name(text, range(at, text.around(at).stop)):
@@ -334,7 +337,7 @@ def _is_class_share(text: Text, at: int, corrects: bool) -> bool:
     clause = text.around(at, "STOP|COMMA|BREAK|OPEN|CLOSE|with")
     if text.before(at, "RAREST|ASK_RARE CLASSES? (STOP it)? BE|HAVE ABOUT?"):
         return True
-    if text.after(at, "BE? in the RAREST") or text.before(at, "RAREST | ^ PLURAL BE ABOUT?"):
+    if text.after(at, "BE? in the RAREST | RAREST") or text.before(at, "RAREST | ^ PLURAL BE ABOUT?"):
         return True
     if text.before(at, "SHRINK ~3 by"):
         return False

@@ -30,10 +30,14 @@ def read_relative(text: Text, facts: Facts, stated: Mapping[str, float]) -> dict
     for at in text.unused("FACTOR|SHARE"):
         clause = text.around(at)
         nouns = "|".join(_SCALABLE)
-        if text.has("SPLIT|FLAW|QUALITY|LABEL", clause) or text.after(at, "~4 BE (?!TOLERATE|ASK_MEMORY)"):
+        if text.is_rejected(at):
+            continue
+        if text.has("(?!KEPT) SPLIT | FLAW|QUALITY|LABEL", clause) or text.after(
+            at, "~4 BE (?!TOLERATE|ASK_MEMORY)"
+        ):
             continue
         if "SHARE" in text[at].tags and (
-            text.after(at, "who|that|which") or text.before(at, "it|PLURAL BE ABOUT?")
+            text.after(at, "who|that|which (?!much|many)") or text.before(at, "it|PLURAL BE ABOUT?")
         ):
             continue
         following = text.after(at, f"~4 {nouns}")
@@ -75,9 +79,13 @@ def read_bare_numbers(text: Text, facts: Facts, stated: dict[str, int]) -> dict[
         and text[at].text != "one"
         and not text.is_rejected(at)
         and not text.before(at, "NOISE|LIBRARY|WORD COLON | NOISE|SETTING|LIBRARY|TOP")
-        and not text.after(at, "PLURAL|NOISE|MACHINE|COLON|SLASH | DASH|to|or|and QUANTITY (?!STOP|$)")
+        and not text.after(
+            at, "PLURAL|NOISE|MACHINE|COLON|SLASH | ~3 SETTING | DASH|to|or|and QUANTITY (?!STOP|$)"
+        )
     ]
     if not bare or len(bare) > 3 or (not facts.counts and not stated and text.after(bare[-1], "WORD")):
+        return {}
+    if "SETTING" in text.tags and not facts.on_topic:
         return {}
     missing = [name for name in facts.missing if name not in stated]
     plain = len(text.where("WORD")) < 4 and len(text) < 2 * _SHORT

@@ -8,6 +8,7 @@ from recommender.units import MB_IN, SECONDS_IN
 _DAY = 86_400
 _SLOWEST_LATENCY = 30  # seconds; a longer time near "predict" is the horizon of the prediction
 _SHORT = 10  # tokens; in so short a follow-up, a time can only be the limit anew
+_LIFTED_BY_VALUE = "UNLIMITED the|that|my TIME|SIZE | TIME|SIZE CONSTRAINT BE? UNLIMITED"
 _ACTIVITY = "FIT|PREDICT|LATENCY|CPU"
 
 
@@ -15,7 +16,7 @@ def read_limits(text: Text, facts: Facts) -> dict[str, float]:
     """The limits that this message states. Of two on one metric the tighter holds, unless it is corrected."""
     found = _rates(text, facts) if "NUM" in text.tags else []
     for at in text.unused("TIME|SIZE"):
-        if text[at].value > 0 and not text.is_rejected(at):
+        if text[at].value > 0 and not text.is_rejected(at) and not text.after(at, "CONSTRAINT BE? UNLIMITED"):
             limit = _time_limit(text, at, facts) if "TIME" in text[at].tags else _size_limit(text, at, facts)
             if limit:
                 found.append((at, *limit))
@@ -42,7 +43,7 @@ def lifted_limits(text: Text, facts: Facts) -> list[str]:
     """The limits that this message takes back: "forget the memory limit"."""
     lifted = []
     for clause in text.split("STOP|COMMA|but") if facts.limits else ():
-        if text.has("TIME|SIZE", clause) and not text.has("UNLIMITED the|that|my TIME|SIZE", clause):
+        if text.has("TIME|SIZE", clause) and not text.has(_LIFTED_BY_VALUE, clause):
             continue
         if not text.has(
             "UNLIMITED|NEG ~4 CONSTRAINT|TIME|SIZE | CONSTRAINT ~3 UNLIMITED|NEG | DISMISS | NEG ~3 CARE",
@@ -149,7 +150,7 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         return "fit_seconds", seconds
     if text.before(at, "ALGORITHM !STOP|LIMIT{0,6} which|it FIT in ABOUT?"):
         return None  # "my forest, which trains in 4 minutes"
-    if text.before(at, "(?!LIMIT) (?<!BE) CALENDAR (BE? in)? the|ABOUT?") and not text.has(
+    if text.before(at, "(?!LIMIT) (?<!BE|FINISH) CALENDAR (BE? in)? the|ABOUT?") and not text.has(
         "NEG|CUT_OFF", clause
     ):
         return None
@@ -197,7 +198,14 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
     if "CPU" in activity and follows:
         return "cpu_seconds", seconds
     if "FIT" in activity:
-        wished = mood or alone or follows or text.before(at, "in ABOUT?") or text.after(at, "BE all")
+        wished = (
+            mood
+            or alone
+            or follows
+            or text.before(at, "in ABOUT?")
+            or text.after(at, "BE all")
+            or text.before(at, "nor ~3")
+        )
         return ("fit_seconds", seconds) if wished else None
     if activity & {"PREDICT", "LATENCY"}:
         return ("latency_ms", seconds * 1000) if seconds <= _SLOWEST_LATENCY else None
@@ -242,7 +250,7 @@ def _size_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         owner = text[named.end() - 1].tags
         if "RAM" in owner and "STORAGE" in subject and text.before(at, "STORAGE WORD|NUM? HAVE"):
             return None
-    elif text.before(at, "RAM COLON") and text[at - 2].text == "memory usage":
+    elif text.before(at, "RAM COLON|of") and text[at - 2].text == "memory usage" and not mood:
         return None  # the last line of DataFrame.info()
     elif "FILE" in subject and mood and text.has("MODEL|MODEL_SIZE", lead):
         owner = frozenset(["MODEL"])
@@ -262,7 +270,9 @@ def _size_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         not text.has("RAM") and text.has("MODEL_SIZE", text.around(at, SENTENCE))
     ):
         return "model_mb", text[at].value
-    if "memory_mb" in facts.limits and text.before(at, "it BE ABOUT?"):
+    if "memory_mb" in facts.limits and (
+        text.before(at, "it BE|HAVE ABOUT?") or (len(text) < 2 * _SHORT and "CORRECTION" in text.tags)
+    ):
         return "memory_mb", text[at].value
     if mood or text.has("HAVE|CORRECTION|on|ASK_MEMORY", clause) or not text.has("WORD|BE", clause):
         return "memory_mb", text[at].value

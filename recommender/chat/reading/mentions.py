@@ -111,7 +111,8 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
     if called := text.after(at, "(?!FEATURES|CLASSES) MOD{1,3} as the|my? FEATURES|CLASSES"):
         return Mention(at, value, _role(text, called.end() - 1), called.end() - 1)
     if text.after(
-        at, "USABLE ones | (BE | of them BE?) USABLE (?=STOP|COMMA|BREAK | $) | HAVE a USABLE TARGET"
+        at,
+        "USABLE ones | (BE|HAVE | of them BE?) USABLE (?=STOP|COMMA|BREAK | $) | HAVE a USABLE TARGET",
     ):
         return Mention(at, value, "rows", at, 1)
     if noun and (noun["role"] or noun["late"]):
@@ -247,8 +248,12 @@ def _weigh(text: Text, mention: Mention) -> None:
         mention.strength += 1
     if text.has("TRIAL|FUTURE", clause):
         mention.strength -= 2
+    is_part = text.after(at, "of the|my|our|those|these") and not text.has("KEPT|CORRECTION", clause)
+    if is_part and text.has("REMOVE it|them", range(at, text.around(at, SENTENCE).stop)):
+        mention.change = -1
     mention.in_passing = bool(
-        text.before(at, "PREDICT on|for? a? ABOUT?")
+        (is_part and not mention.change and not text.has("REMOVE|ADD|USABLE", clause))
+        or text.before(at, "PREDICT on|for? a? ABOUT?")
         or (text.has("TRIAL", clause) and "CORRECTION" not in text.tags)
     )
     if mention.role == "cores" and text[mention.head].text == "threads":

@@ -49,7 +49,11 @@ def read_priorities(text: Text) -> dict[str, float]:
         for phrase in phrases:
             if phrase.aspects:
                 spoken_of = phrase.aspects
-            elif phrase.level is not None and _refers_back(text, phrase.span):
+            elif (
+                phrase.level is not None
+                and _refers_back(text, phrase.span)
+                and not text.has("ORDERED", phrase.span)
+            ):
                 phrase.aspects = spoken_of  # "CPU is what we pay for, so that's the priority"
         spoken_of = spoken_of if any(phrase.aspects for phrase in phrases) else []
         lead_in = phrases[-1].level if phrases and not phrases[-1].aspects and len(sentence) < 8 else None
@@ -196,6 +200,8 @@ def _stance(text: Text, span: range) -> float | None:
     negated = text.has("NEG", span)
     if text.has("LESSER", span) and not text.has("TOP|DISMISS", span):
         return LESSER
+    if text.has("TRIAL ~3 TOP | you ESTIMATE | ^ which of those|them|these", span):
+        return None
     if text.has("not that ~4 NEG | DISK|RAM|CPU BE GOOD $", span):
         return None
     if text.has(f"NEG|ANYTHING ~2 CARE ~3 except|EXCLUDE ~3 {_ASPECT}", span):
@@ -220,8 +226,6 @@ def _stance(text: Text, span: range) -> float | None:
         return None
     if text.has("TIME|SIZE BE the TOP|SUPERLATIVE (?!CARE)", span):
         return None  # "8 seconds is the most it can take"
-    if text.has("you ESTIMATE", span):
-        return None
     if text.has("SOLE ~4 CARE | CARE ~1 SOLE", span):
         return SOLE
     if text.has(
@@ -281,7 +285,7 @@ def _spread_over_lists(text: Text, phrases: list[_Phrase], lead_in: float | None
                 and not text.before(span.start, "or|and|so")
             ):
                 phrase.level = TOP  # "accuracy isn't the point, speed is"
-            elif text.after(span.start - 1, "same | NEG BE|does") or text.before(
+            elif text.after(span.start - 1, "same | NEG|as BE|does") or text.before(
                 span.start + 1, "so BE|does"
             ):
                 phrase.level = previous.level

@@ -169,6 +169,9 @@ def _name_domain_nouns(text: Text, mentions: list[Mention], facts: Facts, has_ro
     if has_rows:
         named.add("rows")
     restated = "CORRECTION" in text.tags or len(unnamed) + len(named - {None}) > 1
+    restated = restated and (
+        "CORRECTION" in text.tags or len(unnamed) > 1 or bool(named & {"rows", "features"})
+    )
     wanted = {"rows", "features"} - named - (set() if restated else set(facts.counts))
 
     def describes_a_row(mention: Mention) -> bool:

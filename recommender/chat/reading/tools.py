@@ -94,6 +94,8 @@ def _is_in_use(text: Text, at: int) -> bool:
         return False
     clause, sentence = text.around(at), text.around(at, SENTENCE)
     asked = text.after(sentence.stop - 1, "QUESTION")
+    if text.before(at, "do|INSTALL it in|with|on") and "CORRECTION" in text.tags:
+        return True
     if text.has("OPTIONAL|TRIAL|FUTURE", clause) or (
         asked and text.has("OPTIONAL", range(at, sentence.stop)) and text.has("it|that", sentence)
     ):
