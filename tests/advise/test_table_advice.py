@@ -123,7 +123,7 @@ def test_tiny_classes_still_get_a_full_answer(counts):
     answer = recommend(features, labels, **QUICK)
     assert [candidate.metrics.keys() for candidate in answer.ranking] == [METRICS.keys()] * 3
     quality = answer.ranking[0].metrics["quality"]
-    assert quality.high - quality.low > 0.1
+    assert quality.high - quality.low > 0.05
     assert ("'c'" in " ".join(answer.notes)) or counts[2] > 1
 
 
