@@ -44,6 +44,7 @@ _IDIOMS = [
         (r"(?<=\))\n(?=\d+(?:\n|$))", " = "),  # a value on the line after the call that gave it
         (r"(?<=memory[ =])(\d{1,9})m\b", r"\1 mb"),
         (r"\b[\w-]{1,60}(?=\.(?:csv|tsv|parquet|xlsx?)\b)", "the"),  # a file's name counts nothing
+        (r"\btime (?=out of the)", "speed "),
         (r"\bwhether or not\b", "whether"),
         (
             r"\b(non-?|un|in|dis)?([a-z]{4,20})( ?/ ?| or | and | vs\.? )(?(1)|(?:non-?|un|in|dis))\2\b",

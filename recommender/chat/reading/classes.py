@@ -32,7 +32,7 @@ def read_class_count(text: Text) -> int | None:
     if "NUM" in text.tags:
         for match in text.find(
             """(TARGET|CLASSES|KIND|NOISE|CLASSIFY|RATING (BE|COLON|from|OPEN|as|a|between|WORD{0,3}
-            | ~2 in OPEN))
+            | ~2 in OPEN | to|COLON DATA? OPEN{1,2}))
             (?P<first>NUM) (DASH|to NUM | (COMMA|SLASH|or|and|vs{1,2} NUM){1,11})
             (?!ROWS|FEATURES|COLON|CLASSES)
             | (?P<pair>NUM) SLASH|or NUM (?!ROWS|FEATURES|CLASSES|CORES)"""
@@ -54,7 +54,8 @@ def read_class_count(text: Text) -> int | None:
                 return 2
     for match in text.find(
         f"""(TARGET|CLASSES|KIND (BE|COLON|OPEN|either{{1,2}} (NUM of)? | SPENT the LEVELS)
-        | CLASSIFY|ESTIMATE ~4 as|into|OPEN|COLON either? | CLASSIFY NUM? MOD{{1,2}} to|in | BE either
+        | CLASSIFY|ESTIMATE ~4 as|into|OPEN|COLON either? | CLASSIFY NUM? MOD{{1,2}} to|in
+        | BE either | HAVE|BE (?=USABLE) CLASSIFY
         | (?P<loose>BE|ESTIMATE|CLASSIFY|DETECT (the|a|an MOD)? either?)) (?P<names>{_LIST})"""
     ):
         names = range(*match.span("names"))
@@ -117,7 +118,7 @@ def read_odds(text: Text) -> Balance | None:
     """From one class set against the other: "200 legit for every fraud", "19 times as many negatives"."""
     odds = text.has(
         """NUM LABEL MOD? EACH (LABEL | WORD NUM)
-        | EACH LABEL MOD? COMMA? there|we|i BE|HAVE|DETECT ABOUT? NUM MOD? LABEL
+        | EACH LABEL MOD? COMMA? there|we|i BE|HAVE|DETECT ABOUT? NUM MOD? who? LABEL
         | FACTOR (as many | more) LABEL MOD? as|than | LABEL MOD? BE ABOUT? FACTOR (as|more WORD
         | RAREST) as|than"""
     )
@@ -224,7 +225,8 @@ def _labelled_counts(text: Text) -> list[int]:
             at,
             """RAREST|LABEL CLASSES|NUM? (?<=RAREST|CLASSES) HAVE|BE|COLON|with ABOUT{0,2}
             | CLASSES COMMA|and|OPEN|STOP|but{1,2} the? (?=SUPERLATIVE) SMALL NUM? HAVE|BE ABOUT{0,2}
-            | SMALL|RAREST of the|my|our NUM? CLASSES HAVE|BE ABOUT{0,2}""",
+            | SMALL|RAREST of the|my|our NUM? CLASSES HAVE|BE ABOUT{0,2}
+            | CLASSES the (?=SUPERLATIVE) SMALL HAVE|BE ABOUT{0,2}""",
         ):
             paired = text.before(at, "NUM ROWS|ENTITY|WORD? and|vs|COMMA")
             if paired and not numbers and text[labelled.end() - 1 if labelled else at].text == "controls":
@@ -339,7 +341,7 @@ def _is_class_share(text: Text, at: int, corrects: bool) -> bool:
         return True
     if text.after(at, "BE? in the RAREST | RAREST") or text.before(at, "RAREST | ^ PLURAL BE ABOUT?"):
         return True
-    if text.before(at, "SHRINK ~3 by"):
+    if text.before(at, "SHRINK ~3 by | SPARSE DATA? COMMA|OPEN ABOUT?"):
         return False
     if text.after(at, "WORD? LABEL|RAREST") and not text.has("QUALITY|ASK_RARE", clause):
         return True

@@ -156,11 +156,11 @@ def _time_limit(text: Text, at: int, facts: Facts) -> tuple[str, float] | None:
         return None
     if text.after(
         at,
-        "ago | of (?!FIT|CPU|SPEED|FINISH|LATENCY|PREDICT) | (?!every) CALENDAR (?!FIT|PREDICT) "
-        "| ROWS|MEASURED|LABEL|ENTITY",
+        "ago | in (?=on|and|with|COMMA|STOP) | of (?!FIT|CPU|SPEED|FINISH|LATENCY|PREDICT) "
+        "| (?!every) CALENDAR (?!FIT|PREDICT) | ROWS|MEASURED|LABEL|ENTITY",
     ):
         return None
-    if text.before(at, "ROWS|ENTITY BE a|an | NUM PLURAL of") or text.after(
+    if text.before(at, "ROWS|ENTITY BE a|an? | NUM PLURAL of") or text.after(
         at, "MOD of (?!FIT|CPU|SPEED|FINISH|TIME)"
     ):
         return None  # "each row is a 5-second window"
@@ -225,7 +225,8 @@ def _already_happened(text: Text, at: int, mood: frozenset[str], clause: range) 
     if "SPENT" in mood:
         # "Something that takes 5 minutes at most" is a wish all the same.
         return not (
-            text.after(at, "LIMIT (STOP|COMMA|BREAK | $)") or text.has("LIMIT ~4 that|it SPENT", clause)
+            text.after(at, "LIMIT (STOP|COMMA|BREAK | $) | CONSTRAINT")
+            or text.has("LIMIT ~4 that|it SPENT", clause)
         )
     if not mood:
         return bool(text.before(at, "for ABOUT? | ALGORITHM ~4"))

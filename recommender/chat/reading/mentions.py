@@ -8,6 +8,7 @@ from recommender.chat.language.text import REACH, SENTENCE, Text
 ROLES = {"ROWS": "rows", "FEATURES": "features", "CLASSES": "classes", "CORES": "cores"}
 _MANY_SITES = 500  # so many shops or servers are the rows, not where the rows come from
 _MANY_CORES = 4096  # more are of rock or ice
+_MANY_FIELDS = 2000  # more are of wheat
 _ROLE = "|".join(ROLES)
 _SYMBOLS = {"ROWS_SYMBOL": "rows", "FEATURES_SYMBOL": "features", "CLASSES_SYMBOL": "classes"}
 _HEAD = f"""(of the|my|our|those|these | of (?={_ROLE}))? (more|less|other|ABOUT | or so)? (
@@ -93,7 +94,9 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
             value > 1000 or text.has("ALGORITHM|NOISE|CLUSTERING", text.around(at, SENTENCE))
         ):
             return Mention(at, value, role, symbol, -0.25)
-    if text[at].text == "one" and not text.after(at, "more|ADD? CORES|FEATURES|CLASSES"):
+    if text[at].text == "one" and not text.after(
+        at, "more|ADD? CORES|FEATURES|CLASSES (?!that ~3 BINARY|TARGET)"
+    ):
         return None
     if text.before(at, "NOISE|LIBRARY COLON?") and not (noun and noun["role"]) and value < 1000:
         return None
@@ -116,8 +119,12 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
     ):
         return Mention(at, value, "rows", at, 1)
     if noun and (noun["role"] or noun["late"]):
-        role = _role(text, noun.end() - 1)
-        return Mention(at, value, None if role == "cores" and value > _MANY_CORES else role, noun.end() - 1)
+        head = noun.end() - 1
+        role = _role(text, head)
+        of_land = text[head].text == "fields" and value > _MANY_FIELDS
+        return Mention(
+            at, value, None if of_land or (role == "cores" and value > _MANY_CORES) else role, head
+        )
     if text.after(at, "WORD TARGET") and text[at + 1].text in ("level", "category"):
         return Mention(at, value, "classes", at + 1)
     if text.after(at, "FEATURES_SYMBOL") and value > 3:
@@ -126,12 +133,17 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         return Mention(at, value, "features", at + 1)
     if text.before(at, "CLASSES CLOSE STOP|to OPEN NUM COMMA NUM CLOSE"):
         return Mention(at, value, "classes", at)  # what print(X.shape, y.nunique()) prints
+    if text.before(at, "TARGET BE NUM of") and text.after(at, "STOP | $"):
+        return Mention(at, value, "classes", at)  # "the label is one of twelve"
     if text.after(at, "CPU"):
         return Mention(at, value, "cores", at + 1)
     if (
         noun
         and "NOISE" in text[noun.end() - 1].tags
-        and (text.before(at, _CHOSEN_FROM) or text.after(noun.end() - 1, "(of WORD)? to ESTIMATE (STOP | $)"))
+        and (
+            text.before(at, _CHOSEN_FROM)
+            or text.after(noun.end() - 1, "(of WORD)? to ESTIMATE|CLASSIFY (STOP | $)")
+        )
     ):
         return Mention(at, value, "classes", at, -1.5)  # "routed to one of 23 teams"
     if noun:
@@ -146,7 +158,7 @@ def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
         antecedent = text.before(at, f"{_ROLE} !QUANTITY{{0,8}}")
         if antecedent or text.before(at, "PLURAL !QUANTITY{0,8} | i|we HAVE ABOUT?"):
             return Mention(at, value, _role(text, antecedent.start()) if antecedent else "rows", at, -0.5)
-    if value >= 50 and text.after(at, "BE KEPT (?=KEPT) FIT"):
+    if value >= 50 and text.after(at, "BE KEPT (?=KEPT) FIT | of them as my|our|the (?=KEPT) DATA"):
         return Mention(at, value, "rows", at, 1)
     if value >= 50 and (
         text.before(at, "(DATA|FIT BE|COLON|of|HAVE? | out of) ABOUT{0,2}")

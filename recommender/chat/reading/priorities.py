@@ -200,7 +200,9 @@ def _stance(text: Text, span: range) -> float | None:
     negated = text.has("NEG", span)
     if text.has("LESSER", span) and not text.has("TOP|DISMISS", span):
         return LESSER
-    if text.has("TRIAL ~3 TOP | you ESTIMATE | ^ which of those|them|these", span):
+    if text.has(
+        "TRIAL ~3 TOP | you ESTIMATE | ^ which of those|them|these | would|is|will LIBRARY ~2 GOOD", span
+    ):
         return None
     if text.has("not that ~4 NEG | DISK|RAM|CPU BE GOOD $", span):
         return None
@@ -222,7 +224,9 @@ def _stance(text: Text, span: range) -> float | None:
         return None if text.has("TIME|SIZE", text.around(span.start, "STOP")) else IGNORED
     if text.has("TOP|SUPERLATIVE", span) and negated and not text.has("SOLE|than|BAD", span):
         return LESSER if text.has("NEG ~2 TOP|SUPERLATIVE", span) else None
-    if text.has("TIME|SIZE|SHARE|UNIT", span) and not text.has("TOP ~2 CARE|BE | CARE|BE ~2 TOP", span):
+    if text.has("TIME|SIZE|SHARE|UNIT", span) and not text.has(
+        "TOP ~2 CARE|BE | CARE|BE ~2 TOP | (?!LIMIT) SUPERLATIVE QUALITY", span
+    ):
         return None
     if text.has("TIME|SIZE BE the TOP|SUPERLATIVE (?!CARE)", span):
         return None  # "8 seconds is the most it can take"

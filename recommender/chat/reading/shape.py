@@ -101,7 +101,7 @@ def _take_rows_per_class(text: Text, mentions: list[Mention]) -> int | None:
             continue
         each = text.after(
             mention.head if mention else at,
-            "from? EACH|SLASH (of the|my|our? NUM (WORD (?=CLASSES))?)? (?P<noun>MOD)?",
+            "(from | WORD (?=EACH))? EACH|SLASH (of the|my|our? NUM (WORD (?=CLASSES))?)? (?P<noun>MOD)?",
         )
         if each and each["noun"]:
             noun = text[each.end() - 1]

@@ -56,7 +56,7 @@ def _is_barred(text: Text, at: int) -> bool:
     return bool(
         text.before(at, f"NEG|EXCLUDE|BARRED ({verbs}){{0,4}} {_LISTED}")
         or text.after(at, "CLUSTER? BE? BARRED")
-        or (text.before(at, "from|off") and text.after(at, f"to {_TOOL}"))
+        or (text.before(at, "from|off") and text.after(at, f"to {_TOOL} | and WISH ~3 {_TOOL}"))
     )
 
 
@@ -94,6 +94,8 @@ def _is_in_use(text: Text, at: int) -> bool:
         return False
     clause, sentence = text.around(at), text.around(at, SENTENCE)
     asked = text.after(sentence.stop - 1, "QUESTION")
+    if text.before(at, "which (of the)?") and text.after(at, "CLASSIFY|MODEL|NOISE"):
+        return True
     if text.before(at, "do|INSTALL it in|with|on") and "CORRECTION" in text.tags:
         return True
     if text.has("OPTIONAL|TRIAL|FUTURE", clause) or (
