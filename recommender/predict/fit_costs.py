@@ -67,8 +67,9 @@ def fit_cost(data: CostData, metric: str) -> CostModel:
     coefficients, offsets = _solve(data, metric, costs, slowdown)
     costs -= (data.setting @ offsets)[data.case]
 
-    # Ranges are those of real data of which only the shape is known.
-    judged = data.real[data.case] if data.real.sum() >= 10 else np.ones(len(costs), bool)
+    # Ranges are those of real data of which only the shape is known. On Spark that is nearly all overhead.
+    real_only = data.real.sum() >= 10 and not data.algorithm.on_spark
+    judged = data.real[data.case] if real_only else np.ones(len(costs), bool)
     told, told_shares = _evaluate(coefficients, data.told_inputs[judged])
     errors = costs[judged] - told
     largeness = np.array([[point.shape.largeness] for point in data.points])

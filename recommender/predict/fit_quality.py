@@ -20,6 +20,7 @@ _LEVEL_RIDGE = (1.0, 1.0, 1.0, 1.0, 1.0)
 # Leads that follow the shape choose worse, on held-out data, than one fixed order does.
 # So only a very rare class, and the rows a little, may move them.
 _LEAD_RIDGE = (40.0, 1000.0, 1000.0, 1000.0, 2.0)
+_SPARK_LEAD_RIDGE = (6.0, *_LEAD_RIDGE[1:])  # its boosting overfits small tables, and leads on large ones
 _GENERATED_CURVE_WEIGHT = 0.3
 _PRIOR_SIZE = len(prior_inputs(Shape(2, 1)))
 
@@ -53,7 +54,8 @@ def fit_quality(records: list[Record], quality_metric: str) -> dict[str, Quality
         own = np.array([skills[name].get(algorithm, np.nan) for name in names])
         seen = ~np.isnan(own)
         leads = np.clip((own - levels)[seen], -_LARGEST_LEAD, _LARGEST_LEAD)
-        coefficients = level + _ridge(inputs[seen], leads, weights[seen], _LEAD_RIDGE)
+        strengths = _SPARK_LEAD_RIDGE if ALGORITHMS[algorithm].on_spark else _LEAD_RIDGE
+        coefficients = level + _ridge(inputs[seen], leads, weights[seen], strengths)
         errors = (own - inputs @ coefficients)[seen]
         low, high = np.quantile(errors, [0.05, 0.95]).tolist() if seen.sum() >= 10 else (-1, 1)
         relative = ALGORITHMS[algorithm].relative
