@@ -38,9 +38,9 @@ classes and the rarest class's share; *told more* adds `continuous_share`, and t
 Every coefficient and range is learnt inside the folds; the form of the models and their priors were chosen
 with the corpus in view.
 
-*Reference* is gradient-boosted regression on raw (rows, features). *Cubic* is Oboe's
-polynomial in rows, features and log rows. *Best fixed* orders the algorithms by their mean measured score in
-the other folds. Only finished fits have a true figure."""
+*Reference* is gradient-boosted regression on raw (rows, features). *Cubic* is a polynomial
+in rows, features and log rows, as the AutoML tool Oboe uses. *Best fixed* orders the algorithms by their
+mean measured score in the other folds. Only finished fits have a true figure."""
 
 
 def shape_sections(held_out: list[Trial], tenfold: list[Trial]) -> Iterator[str]:
