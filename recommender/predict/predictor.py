@@ -13,11 +13,13 @@ from recommender.predict.observations import log_slowdown, workload_of
 from recommender.predict.quality_scale import chance, prior_inputs
 from recommender.predict.shape import ABSENT, Inputs, Shape, inputs_of
 from recommender.predict.stored import StoredModels
+from recommender.units import MB
 
 Array = NDArray[np.float64]
 
 # Each e-fold past the largest finished fit adds this much to half the range, in log space.
 _WIDENING_PER_E_FOLD = 0.3
+_MEMORY = [metric.name for metric in COSTS].index("memory_mb")
 _EXTRAPOLATED_PAST = log(1.5)
 _LARGEST_SKILL = 0.97  # shape alone never promises perfection
 
@@ -92,7 +94,10 @@ class Predictor:
             extrapolated |= unmeasured > 0
         widening = _WIDENING_PER_E_FOLD * distance
         factors = np.exp(np.abs(self._quantiles) * spread[:, :, None] + widening[:, :, None])
-        return Costs(value, value / factors[..., 0], value * factors[..., 1], spread, widening, extrapolated)
+        low = value / factors[..., 0]
+        table_mb = shape.rows * shape.features * 8 / MB  # no fit holds less than its data
+        low[:, _MEMORY] = np.maximum(low[:, _MEMORY], np.minimum(value[:, _MEMORY], table_mb))
+        return Costs(value, low, value * factors[..., 1], spread, widening, extrapolated)
 
     def distance(self, shape: Shape) -> Array:
         """How many e-folds the shape lies past each algorithm's largest finished fits."""
