@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from recommender.algorithms import ALGORITHMS
 from recommender.errors import InputError
 from recommender.files import write_atomically
+from recommender.formats import decode_format
 from recommender.measure.record import FORMAT, Machine, Record
 
 _PACKAGED_CORPUS = Path(__file__).parents[1] / "corpus"
@@ -30,10 +31,6 @@ class _Benchmark(Struct):
 class _Run(Struct):
     benchmarks: list[_Benchmark]
     unfinished: list[_Benchmark] = []
-
-
-class _Versioned(Struct):
-    format: int
 
 
 def shipped_results() -> Path:
@@ -68,10 +65,7 @@ def read_runs(files: Iterable[Path]) -> list[Record]:
 
 
 def decode_record(text: bytes | Raw) -> Record:
-    version = msgspec.json.decode(text, type=_Versioned).format
-    if version != FORMAT:
-        raise ValueError(f"its format is {version}, and this release reads format {FORMAT}")
-    return msgspec.json.decode(text, type=Record)
+    return decode_format(text, Record, FORMAT)
 
 
 def latest(records: Iterable[Record]) -> list[Record]:

@@ -3,13 +3,13 @@
 import os
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from recommender.errors import InputError
 from recommender.files import write_atomically
+from recommender.formats import Stored, decode_format
 from recommender.measure.record import FORMAT, Environment
 from recommender.predict.predictor import Predictor
 from recommender.predict.stored import MODELS_FORMAT, StoredModels
@@ -18,16 +18,10 @@ from recommender.settings import home
 SHIPPED_MODELS = Path(__file__).with_name("models.json")
 _MODELS, _CALIBRATION = "models.json", "calibration.json"
 
-Stored = TypeVar("Stored")
-
 
 class _Calibration(Struct):
     format: int
     environment: Environment
-
-
-class _Versioned(Struct):
-    format: int
 
 
 def user_models() -> Path:
@@ -72,9 +66,6 @@ def _changed_at(path: str) -> int | None:
 
 def _load(path: Path, kind: type[Stored], version: int, remedy: str) -> Stored:
     try:
-        content = path.read_bytes()
-        if (found := msgspec.json.decode(content, type=_Versioned).format) != version:
-            raise ValueError(f"its format is {found}, and this release reads format {version}")
-        return msgspec.json.decode(content, type=kind)
+        return decode_format(path.read_bytes(), kind, version)
     except (OSError, ValueError) as error:
         raise InputError(path.stem, f"{path} cannot be read ({error}); delete it or run `{remedy}`") from None

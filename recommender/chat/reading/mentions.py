@@ -80,11 +80,11 @@ def _role(text: Text, at: int) -> str:
 
 
 def _attach(text: Text, at: int, heads: set[int]) -> Mention | None:
+    if text.after(at, "SETTING"):
+        return None
     value = int(text[at].value)
     noun = text.after(at, _HEAD)
     label = text.before(at, _LABEL_FIRST)
-    if text.after(at, "SETTING"):
-        return None
     if label and label.start() not in heads and _label_leads(text, at, label.start(), bool(label["link"])):
         return Mention(at, value, _role(text, label.start()), label.start())
     if text.before(at, "ROWS_SYMBOL|FEATURES_SYMBOL|CLASSES_SYMBOL COLON|BE? ABOUT?"):

@@ -168,10 +168,7 @@ def _name_domain_nouns(text: Text, mentions: list[Mention], facts: Facts, has_ro
     named |= {mention.role for mention in mentions if text[mention.head].text in facts.nouns}
     if has_rows:
         named.add("rows")
-    restated = "CORRECTION" in text.tags or len(unnamed) + len(named - {None}) > 1
-    restated = restated and (
-        "CORRECTION" in text.tags or len(unnamed) > 1 or bool(named & {"rows", "features"})
-    )
+    restated = "CORRECTION" in text.tags or len(unnamed) > 1 or bool(named & {"rows", "features"})
     wanted = {"rows", "features"} - named - (set() if restated else set(facts.counts))
 
     def describes_a_row(mention: Mention) -> bool:

@@ -51,6 +51,7 @@ def compare(old: list[Record], new: list[Record], metrics: Collection[str] = COM
     if not pairs:
         raise InputError("runs", "they have no case in common")
     same_data = [pair for pair in pairs if pair.old.dataset.digest == pair.new.dataset.digest]
+    on_other_data = len(pairs) - len(same_data)
     finished = [pair for pair in same_data if pair.splits]
     stopped = [pair for pair in pairs if pair.old.outcome.fits and not pair.new.outcome.fits]
 
@@ -61,7 +62,7 @@ def compare(old: list[Record], new: list[Record], metrics: Collection[str] = COM
     algorithms = [change for change in changes if change.dataset is None]
     return Comparison(
         compared=len(finished),
-        on_other_data=len(pairs) - len(same_data),
+        on_other_data=on_other_data,
         differences=differences(pairs),
         algorithms=algorithms,
         cases=[c for c in changes if c.dataset is not None and c.verdict in ("worse", "better")],
@@ -70,7 +71,7 @@ def compare(old: list[Record], new: list[Record], metrics: Collection[str] = COM
         newly_passing=[_status(new) for old, new in pairs if new.outcome.fits and not old.outcome.fits],
         missing=[_status(record) for record in missing],
         added=[_status(record) for record in added],
-        notes=list(_notes(finished, len(pairs) - len(same_data), algorithms)),
+        notes=list(_notes(finished, on_other_data, algorithms)),
     )
 
 
