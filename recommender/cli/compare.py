@@ -8,7 +8,6 @@ import msgspec
 
 from recommender.cli.render import printable, table
 from recommender.history.compare import COMPARED_METRICS, Change, Comparison, choose_runs, compare
-from recommender.history.compare.selection import last_saved_in
 from recommender.history.runs import read_run
 from recommender.metrics import METRICS, QUALITY, QUALITY_LABELS
 from recommender.settings import user_results
@@ -42,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    storage = arguments.storage or last_saved_in(Path("results"), user_results())
-    old, new = choose_runs(arguments.old, arguments.new, storage)
+    storages = [arguments.storage] if arguments.storage else [Path("results"), user_results()]
+    old, new = choose_runs(arguments.old, arguments.new, *storages)
     comparison = compare(read_run(old), read_run(new), arguments.metric or COMPARED_METRICS)
     complete = not comparison.missing and not comparison.on_other_data
     passed = not comparison.regressed and (complete or (arguments.allow_missing and comparison.compared > 0))

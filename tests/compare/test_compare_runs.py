@@ -100,3 +100,9 @@ def test_runs_of_bench_are_found_beside_older_results(tmp_path, home, monkeypatc
         save_run(storage / "results", "table", run(0))
     assert main(["compare"]) == 0
     assert f"Old: {home}" in capsys.readouterr().out
+
+
+def test_two_paths_are_compared_whatever_else_is_saved(tmp_path, home):
+    old, new = (save_run(tmp_path, "table", run(seed)) for seed in (0, 1))
+    save_run(home / "results", "table", run(0)).write_text("{")
+    assert main(["compare", str(old), str(new)]) == 0

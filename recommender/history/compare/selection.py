@@ -12,8 +12,11 @@ class _Dated(Struct):
     datetime: str
 
 
-def choose_runs(old: str | None, new: str | None, storage: Path) -> tuple[Path, Path]:
-    """Each is a path or a run's number. What is not given is the newest run in `storage`."""
+def choose_runs(old: str | None, new: str | None, *storages: Path) -> tuple[Path, Path]:
+    """Each is a path or a run's number, in the storage last saved to. What is not given is its newest run."""
+    if old and new and Path(old).is_file() and Path(new).is_file():
+        return Path(old), Path(new)
+    storage = storages[0] if len(storages) == 1 else max(storages, key=_last_saved_at)
     if old and new:
         return _find(old, storage), _find(new, storage)
     saved = sorted(_saved_runs(storage), key=_saved_at)
@@ -25,8 +28,8 @@ def choose_runs(old: str | None, new: str | None, storage: Path) -> tuple[Path, 
     return saved[-2], saved[-1]
 
 
-def last_saved_in(*storages: Path) -> Path:
-    return max(storages, key=lambda storage: max(map(_saved_at, _saved_runs(storage)), default=""))
+def _last_saved_at(storage: Path) -> str:
+    return max(map(_saved_at, _saved_runs(storage)), default="")
 
 
 def _saved_runs(storage: Path) -> list[Path]:
