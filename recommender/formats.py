@@ -13,7 +13,7 @@ class _Versioned(Struct):
 
 
 def decode_format(content: bytes | Raw, kind: type[Stored], version: int) -> Stored:
-    """Raises `ValueError` for any other format, before its fields can be misread."""
-    if (found := msgspec.json.decode(content, type=_Versioned).format) != version:
+    """Raises `ValueError` for a format that is not known, before its fields can be misread."""
+    if not 1 <= (found := msgspec.json.decode(content, type=_Versioned).format) <= version:
         raise ValueError(f"its format is {found}, and this release reads format {version}")
     return msgspec.json.decode(content, type=kind)

@@ -8,7 +8,7 @@ from pathlib import Path
 from recommender.advise.table_run import DEFAULT_TIMEOUT
 from recommender.errors import InputError
 from recommender.evaluation.folds import extrapolation_folds, family_folds
-from recommender.evaluation.lazy import against_lazypredict
+from recommender.evaluation.lazy import against_lazypredict, lazypredict_version
 from recommender.evaluation.shape_page import shape_sections
 from recommender.evaluation.tables import LEAST_ROWS, Listed, listed_tables, try_table
 from recommender.evaluation.tables_page import lazy_section, tables_sections
@@ -74,6 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _from_files(tables: list[Listed], timeout: float, lazy_python: str | None) -> Iterator[str]:
     predictor = current_predictor(own_models=False)  # the user's may have learnt from these very tables
+    lazy_version = lazy_python and lazypredict_version(lazy_python)  # before hours of measuring
     trials = []
     for listed in tables:
         _say(listed.path.name)
@@ -82,10 +83,10 @@ def _from_files(tables: list[Listed], timeout: float, lazy_python: str | None) -
     if not trials:
         raise InputError("tables", f"none of them has {LEAST_ROWS:,} rows")
     yield from tables_sections(trials, timeout)
-    if lazy_python:
+    if lazy_python and lazy_version:
         nearest = min(trials, key=lambda trial: abs(trial.rows - _LAZY_PREDICT_ROWS))
         _say(f"LazyPredict on {nearest.listed.path.name}")
-        yield lazy_section(nearest, *against_lazypredict(nearest.listed, lazy_python))
+        yield lazy_section(nearest, lazy_version, *against_lazypredict(nearest.listed, lazy_python))
 
 
 def _say(line: str) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import psutil
 
 from recommender.data.tables import read_table
+from recommender.errors import InputError
 from recommender.evaluation.tables import Listed
 from recommender.units import MB
 
@@ -25,6 +26,14 @@ class Footprint(NamedTuple):
     seconds: float
     memory_mb: float
     finished: bool
+
+
+def lazypredict_version(python: str) -> str:
+    asked = [python, "-c", "import importlib.metadata as m; print(m.version('lazypredict'))"]
+    found = subprocess.run(asked, capture_output=True, text=True, check=False)
+    if found.returncode:
+        raise InputError("lazypredict", f"{python} does not have LazyPredict installed")
+    return found.stdout.strip()
 
 
 def against_lazypredict(listed: Listed, python: str) -> tuple[Footprint, Footprint]:
@@ -45,5 +54,8 @@ def footprint(command: list[str]) -> Footprint:
                 peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
             if peak > cap:
                 process.kill()
-            time.sleep(0.2)
+            with contextlib.suppress(psutil.TimeoutExpired):
+                process.wait(0.2)
+    if process.returncode > 0:  # a command that fails at once would look quick and small
+        raise InputError("lazypredict", f"the run with {command[0]} failed, with status {process.returncode}")
     return Footprint(time.monotonic() - start, peak / MB, process.returncode == 0)

@@ -33,6 +33,10 @@ class Advised(NamedTuple):
     answer: Answer
     seconds: float  # from starting the probing processes, reading aside
 
+    @property
+    def choice(self) -> str:
+        return self.answer.ranking[0].algorithm
+
 
 class TableTrial(NamedTuple):
     listed: Listed

@@ -8,7 +8,7 @@ from recommender.advise.request import DEFAULT_BUDGET
 from recommender.data.splits import SPLITS
 from recommender.evaluation.lazy import Footprint
 from recommender.evaluation.markdown import as_text, table, verdict
-from recommender.evaluation.tables import LEAST_ROWS, Advised, TableTrial
+from recommender.evaluation.tables import LEAST_ROWS, TableTrial
 from recommender.metrics import METRICS
 from recommender.units import format_mb, format_seconds
 
@@ -22,7 +22,9 @@ def tables_sections(trials: list[TableTrial], timeout: float) -> Iterator[str]:
         f"single-machine algorithms, and a budget of {DEFAULT_BUDGET:g} s. "
         "The truth is what `bench` measures, with "
         f"{format_seconds(timeout)} for each fit. A fit that ran out of time has no true figure, and counts "
-        "towards the cost of trying everything with its time limit alone. Quality is ROC AUC, in points."
+        "towards the cost of trying everything with its time limit alone. Quality is ROC AUC, in points. "
+        "Each table is asked about twice, for quality alone and under the default weights. Errors and ranges "
+        "are over every algorithm in both answers."
     )
     yield table(["", "measured", "target", ""], _targets(trials))
     yield table(
@@ -39,8 +41,8 @@ def tables_sections(trials: list[TableTrial], timeout: float) -> Iterator[str]:
             [
                 as_text(trial.listed.path.name),
                 f"{trial.rows:,}",
-                trial.for_quality.answer.ranking[0].algorithm,
-                f"{_regret(trial, trial.for_quality):.2f}",
+                trial.for_quality.choice,
+                f"{_regret(trial, trial.for_quality.choice):.2f}",
                 format_seconds(trial.by_default.seconds),
                 format_seconds(_everything_seconds(trial)),
                 sum(record.outcome.status == "timeout" for record in trial.truth.values()),
@@ -50,12 +52,12 @@ def tables_sections(trials: list[TableTrial], timeout: float) -> Iterator[str]:
     )
 
 
-def lazy_section(trial: TableTrial, ours: Footprint, theirs: Footprint) -> str:
+def lazy_section(trial: TableTrial, version: str, ours: Footprint, theirs: Footprint) -> str:
     time_share, memory_share = ours.seconds / theirs.seconds, ours.memory_mb / theirs.memory_mb
     header = [
-        f"{as_text(trial.listed.path.name)}, whole commands",
+        f"Whole commands on {as_text(trial.listed.path.name)}, {trial.rows:,} rows",
         "ours",
-        "LazyPredict",
+        f"LazyPredict {as_text(version)}",
         "ratio",
         "target",
         "",
@@ -73,16 +75,18 @@ def lazy_section(trial: TableTrial, ours: Footprint, theirs: Footprint) -> str:
 
 
 def _targets(trials: list[TableTrial]) -> Iterator[list[str]]:
-    regrets = [_regret(trial, trial.for_quality) for trial in trials]
+    regrets = [_regret(trial, trial.for_quality.choice) for trial in trials]
     yield [
         "Mean regret of the first choice, quality alone",
         f"{fmean(regrets):.2f}",
         "0.25",
         verdict(fmean(regrets) <= 0.25),
     ]
+    fixed, regret = _best_fixed_choice(trials)
+    yield [f"The same for the best fixed choice in hindsight, {fixed}", f"{regret:.2f}", "", ""]
     near = fmean(regret <= 1 for regret in regrets)
     yield ["First choice within one point of the best", f"{near:.0%}", "95%", verdict(near >= 0.95)]
-    by_default = fmean(_regret(trial, trial.by_default) for trial in trials)
+    by_default = fmean(_regret(trial, trial.by_default.choice) for trial in trials)
     yield ["Mean regret under the default weights, which count costs too", f"{by_default:.2f}", "", ""]
     error = 100 * fmean(abs(estimate.value - true) for estimate, true in _pairs(trials, "quality"))
     yield ["Mean error of the predicted quality", f"{error:.2f}", "1.3", verdict(error <= 1.3)]
@@ -97,6 +101,9 @@ def _targets(trials: list[TableTrial]) -> Iterator[list[str]]:
             "85 to 95%",
             verdict(0.85 <= share <= 0.95),
         ]
+    longest = max(advised.seconds for trial in trials for advised in (trial.for_quality, trial.by_default))
+    allowed = 1.1 * DEFAULT_BUDGET
+    yield ["The longest advice", f"{longest:.1f} s", f"{allowed:g} s", verdict(longest <= allowed)]
     if large := [trial for trial in trials if trial.rows >= _LARGE_ROWS]:
         saving = median(_everything_seconds(trial) / trial.by_default.seconds for trial in large)
         label = (
@@ -105,12 +112,17 @@ def _targets(trials: list[TableTrial]) -> Iterator[list[str]]:
         yield [label, f"1/{saving:.0f}", "1/25", verdict(saving >= 25)]
 
 
-def _regret(trial: TableTrial, advised: Advised) -> float:
+def _best_fixed_choice(trials: list[TableTrial]) -> tuple[str, float]:
+    regrets = {name: fmean(_regret(trial, name) for trial in trials) for name in trials[0].truth}
+    return min(regrets.items(), key=lambda item: item[1])
+
+
+def _regret(trial: TableTrial, choice: str) -> float:
     """A choice that did not finish counts as the worst that did."""
     true = {
         name: record.outcome.mean("quality") for name, record in trial.truth.items() if record.outcome.fits
     }
-    return 100 * (max(true.values()) - true.get(advised.answer.ranking[0].algorithm, min(true.values())))
+    return 100 * (max(true.values()) - true.get(choice, min(true.values())))
 
 
 def _pairs(trials: list[TableTrial], metric: str) -> Iterator[tuple[Estimate, float]]:

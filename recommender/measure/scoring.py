@@ -31,8 +31,10 @@ class Scorer:
 
     def scores(self, rows: Rows, seconds: float) -> Scores:
         """A column per class, for as many of the first rows as `seconds` allow."""
-        parts = [self._timed(self._staged.read(rows[:_FIRST_ROWS]))[0]]
-        rest = rows[_FIRST_ROWS : int(seconds / self._seconds_per_row())]
+        # A first few rows show the pace, unless an earlier call has.
+        first = _FIRST_ROWS if self._largest_call[0] < _FIRST_ROWS else 0
+        parts = [self._timed(self._staged.read(rows[:first]))[0]] if first else []
+        rest = rows[first : max(int(seconds / self._seconds_per_row()), _FIRST_ROWS)]
         for start in range(0, len(rest), BATCH_ROWS):
             parts.append(self._timed(self._staged.read(rest[start : start + BATCH_ROWS]))[0])
         scores = np.concatenate(parts).astype(np.float64)

@@ -1,5 +1,6 @@
 """A dataset on disk, from which each fit loads its rows."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +46,16 @@ class Staged(Struct, frozen=True):
             if position not in self.levels:
                 return values[:, position]
             codes = np.nan_to_num(values[:, position], nan=-1).astype(np.int32)
-            return pd.Categorical.from_codes(codes, pd.RangeIndex(self.levels[position]).astype(str))
+            return pd.Categorical.from_codes(codes, dtype=_categories(self.levels[position]))
 
         return pd.DataFrame({f"x{position}": column(position) for position in range(self.features)})
+
+
+@cache
+def _categories(levels: int) -> Any:
+    import pandas as pd
+
+    return pd.CategoricalDtype(pd.RangeIndex(levels).astype(str))
 
 
 def stage(dataset: Dataset, folder: Path) -> Staged:

@@ -1,16 +1,11 @@
 """Carrying a result on a sample over to more rows, as the corpus's learning curves did."""
 
 from collections.abc import Sequence
-from math import log
+from math import log, log1p
 from typing import NamedTuple
 
+from recommender.predict.quality_scale import from_log_loss
 from recommender.predict.stored import Carry
-
-
-class CostProbe(NamedTuple):
-    rows: int
-    error: float  # log of measured over predicted
-    spread: float  # of the prediction
 
 
 class QualityProbe(NamedTuple):
@@ -20,6 +15,13 @@ class QualityProbe(NamedTuple):
     test: float
     train: float
     rarity: float
+
+
+class CostProbe(NamedTuple):
+    rows: int
+    error: float  # log of measured over predicted
+    spread: float  # of the prediction
+    quality: QualityProbe
 
 
 def remoteness(probed_rows: int, rows: int) -> float:
@@ -33,26 +35,41 @@ def cost_carry_inputs(probes: Sequence[CostProbe], rows: int, spread: float) -> 
     trend = (last.error - probes[-2].error) / log(last.rows / probes[-2].rows) if len(probes) > 1 else 0
     # A probe that is mostly overhead shows only part of how this data differs.
     hidden = min(spread / last.spread, 3) - 1
-    remote = remoteness(last.rows, rows)
-    return [remote, remote * last.error, remote * trend, last.error * hidden]
+    distance = max(log(rows / last.rows), 0) / 4
+    return [
+        distance,
+        remoteness(last.rows, rows) * last.error,
+        distance * trend,
+        last.error * hidden,
+        # On easy data trees stay small and solvers converge early, so costs grow more slowly.
+        distance * (last.quality.test + 1.5),
+        distance * (last.quality.train + 2),
+    ]
+
+
+def stakes(probe: QualityProbe, best_rival: float) -> float:
+    """The unit of a change in loss. Where even the best is near chance, more rows change little."""
+    return from_log_loss(min(probe.test, best_rival), guessing=0) ** 1.5 + 0.05
 
 
 def quality_carry_inputs(probes: Sequence[QualityProbe], rows: int, best_rival: float) -> list[float]:
-    """They predict the change in the loss, from the last probe to `rows`."""
+    """They predict the change in the loss, in `stakes`, from the last probe to `rows`."""
     last = probes[-1]
     trend = (last.test - probes[-2].test) / log(last.rows / probes[-2].rows) if len(probes) > 1 else 0
-    remote = remoteness(last.rows, rows)
-    small = (1000 / last.rows) ** 0.3
+    unit = stakes(last, best_rival)
+    overfit = min(last.test - last.train, 2)
+    behind = max(last.test - best_rival, 0) / unit
     features = [
         1,
-        small,
+        (1000 / last.rows) ** 0.3,
         last.test,
-        min(last.test - last.train, 2),
-        trend,
-        max(last.test - best_rival, 0),
+        overfit,
+        trend / unit,
+        behind,
+        overfit * log1p(behind),  # what trails by overfitting catches up, and what is too simple does not
         last.rarity * last.test,
     ]
-    return [remote * feature for feature in features]
+    return [remoteness(last.rows, rows) * feature for feature in features]
 
 
 def carried(carry: Carry, inputs: list[float]) -> tuple[float, float]:

@@ -6,13 +6,13 @@ from scipy.optimize import nnls
 from recommender.predict.stored import Carry
 
 _FEWEST_CASES = 20
-_UNLEARNT_SPREAD = (0.1, 1.0)  # at the probe's own size, and with its remoteness
+_UNLEARNT_SPREAD = (0.1, 1.0)  # at the probe's own size, and with its distance
 _RIDGE = 0.3
-_FLAT_SHARE = 0.25  # of the spread, which follows the remoteness alone
+_FLAT_SHARE = 0.25  # of the spread, which follows that distance alone
 
 
 def fit_carry(rows: list[list[float]], targets: list[float], weights: list[float], size: int) -> Carry:
-    """The first input is always the remoteness."""
+    """The first input is always how far the probe lies from the size asked about."""
     if len(rows) < _FEWEST_CASES:
         return Carry([0.0] * size, [*_UNLEARNT_SPREAD, *[0.0] * (size - 1)])
     inputs, changes, weight = np.array(rows), np.array(targets), np.array(weights)

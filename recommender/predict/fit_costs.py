@@ -9,9 +9,9 @@ from scipy.optimize import nnls
 
 from recommender.algorithms import Algorithm
 from recommender.measure.record import Record
-from recommender.predict.carry import CostProbe, cost_carry_inputs
+from recommender.predict.carry import cost_carry_inputs
 from recommender.predict.fit_carry import fit_carry
-from recommender.predict.observations import family_weights, lower_bound, points_of
+from recommender.predict.observations import carry_weight, cost_probe, family_weights, lower_bound, points_of
 from recommender.predict.priors import Belief, terms_of
 from recommender.predict.shape import Inputs, Shape, inputs_of
 from recommender.predict.solver import least_squares
@@ -172,12 +172,12 @@ def _fit_cost_carry(data: CostData, errors: Vector, spreads: Vector) -> Carry:
     rows, targets, weights = [], [], []
     for case in np.unique(data.case):
         indices = np.flatnonzero(data.case == case)
-        probes = [
-            CostProbe(data.points[index].shape.rows, errors[index], spreads[index]) for index in indices
-        ]
+        probes = [cost_probe(data.points[index], errors[index], spreads[index]) for index in indices]
         for seen in range(1, len(probes)):
             for later in probes[seen:]:
                 rows.append(cost_carry_inputs(probes[:seen], later.rows, later.spread))
                 targets.append(later.error - probes[seen - 1].error)
-                weights.append(data.weight[case] / seen)
-    return fit_carry(rows, targets, weights, size=len(cost_carry_inputs([CostProbe(1, 0, 1)], 1, 1)))
+                weights.append(data.weight[case] * carry_weight(probes[seen - 1].rows, later.rows))
+    return fit_carry(
+        rows, targets, weights, size=len(cost_carry_inputs([cost_probe(data.points[0], 0, 1)], 1, 1))
+    )

@@ -7,9 +7,9 @@ import numpy as np
 
 from recommender.algorithms import ALGORITHMS
 from recommender.measure.record import Record
-from recommender.predict.carry import QualityProbe, quality_carry_inputs
+from recommender.predict.carry import QualityProbe, quality_carry_inputs, stakes
 from recommender.predict.fit_carry import fit_carry
-from recommender.predict.observations import Point, family_weights, points_of, quality_probe
+from recommender.predict.observations import Point, carry_weight, family_weights, points_of, quality_probe
 from recommender.predict.quality_scale import chance, prior_inputs, skill
 from recommender.predict.shape import Shape
 from recommender.predict.stored import Carry, QualityModel
@@ -110,8 +110,7 @@ def _fit_quality_carry(records: list[Record], quality_metric: str, losses: Losse
                 others = losses[record.dataset.name, later.rows].items()
                 rival = min((loss for name, loss in others if name != record.algorithm), default=last.test)
                 rows.append(quality_carry_inputs(probes[:seen], later.rows, rival))
-                targets.append(later.test - last.test)
-                # Probes are rarely as small as the curve's first point.
-                relevance = min(last.rows / 2000, 1) * (1 if record.dataset.real else _GENERATED_CURVE_WEIGHT)
-                weights.append(weight * relevance)
+                targets.append((later.test - last.test) / stakes(last, rival))
+                trust = 1 if record.dataset.real else _GENERATED_CURVE_WEIGHT
+                weights.append(weight * trust * carry_weight(last.rows, later.rows))
     return fit_carry(rows, targets, weights, size=len(quality_carry_inputs([QualityProbe(1, 0, 0, 0)], 1, 0)))

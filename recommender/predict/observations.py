@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recommender.algorithms import Algorithm
 from recommender.measure.record import Fit, Record, Speed
 from recommender.metrics import METRICS
-from recommender.predict.carry import QualityProbe
+from recommender.predict.carry import CostProbe, QualityProbe
 from recommender.predict.quality_scale import chance, log_loss_of
 from recommender.predict.shape import Shape
 
@@ -42,6 +42,15 @@ def quality_probe(point: Point, quality_metric: str) -> QualityProbe:
     guessing = chance(quality_metric, point.shape)
     test, train = (log_loss_of(point.quality(quality_metric, part), guessing) for part in ("test", "train"))
     return QualityProbe(point.shape.rows, test, train, point.shape.rarity)
+
+
+def cost_probe(point: Point, error: float, spread: float) -> CostProbe:
+    return CostProbe(point.shape.rows, error, spread, quality_probe(point, "roc_auc"))
+
+
+def carry_weight(probed_rows: int, rows: int) -> float:
+    """Probes are rarely as small as a curve's first point, and small tables are measured in full."""
+    return min(probed_rows / 2000, 1) * min(rows / 4000, 1)
 
 
 def lower_bound(record: Record, metric: str) -> float | None:

@@ -14,16 +14,27 @@ from recommender.predict.carry import (
     carried,
     cost_carry_inputs,
     quality_carry_inputs,
+    stakes,
 )
-from recommender.predict.observations import PAST_THE_LIMIT, Point, quality_probe
+from recommender.predict.observations import PAST_THE_LIMIT, Point, cost_probe, quality_probe
 from recommender.predict.predictor import Costs, Predictor
 from recommender.predict.quality_scale import chance, from_log_loss, log_loss_of, sampling_margin
 from recommender.predict.shape import Shape
 
 _COLUMN = {metric.name: column for column, metric in enumerate(COSTS)}
-_TIMING_NOISE = 0.15  # half the 90% range between two runs, in log space
+# Half the 90% range between a probe and another run of the same fit, in log space. Short times vary the most.
+_RUN_TO_RUN = {
+    "fit_seconds": 0.2,
+    "cpu_seconds": 0.2,
+    "predict_seconds": 0.3,
+    "latency_ms": 0.35,
+    "memory_mb": 0.2,
+}
 _SAME_MACHINE_WITHIN = 0.25
 _UNPROBED_MARGIN = 0.2  # in skill, of an algorithm known only by its usual lead over the probed ones
+_DOUBT_HELD_AGAINST = (
+    0.05  # of an unprobed algorithm's margin, so that it loses a tie with its probed relative
+)
 _RELATIVES_AGREE = 0.7  # how much of a relative's surprise in cost is shared
 
 
@@ -72,7 +83,7 @@ class Sharpened:
         relative = ALGORITHMS[algorithm].relative
         if self.probed(algorithm):
             error, margin = self._carried_error(algorithm, metric, rows, machine)
-            margin = hypot(margin, _TIMING_NOISE * METRICS[metric].is_time) + float(prior.widening[at])
+            margin = hypot(margin, _RUN_TO_RUN.get(metric, 0)) + float(prior.widening[at])
             value *= exp(error)
             low, high = value / exp(margin), value * exp(margin)
         elif relative and self.probed(relative) and not ALGORITHMS[algorithm].on_spark:
@@ -100,6 +111,7 @@ class Sharpened:
                 self.predictor.stored.algorithms[algorithm].quality[self._quality_metric].from_relative
             )
             known = self._probed_quality(relative, rows, noise_share)
+            lead = min(lead, -_DOUBT_HELD_AGAINST * margin)
             return _around(known.value + lead * span, hypot(margin * span, (known.high - known.low) / 2))
         probed = {name: self._probed_quality(name, rows, 1).value for name in self._losses}
         level = median(value - prior[position[name], 0] for name, value in probed.items())
@@ -117,7 +129,8 @@ class Sharpened:
         inputs = quality_carry_inputs(probes, rows, rival)
         change, margin = carried(carry, inputs) if inputs[0] else (0, 0)
         value, low, high = (
-            from_log_loss(last.test + change + step, self._guessing) for step in (0, margin, -margin)
+            from_log_loss(last.test + stakes(last, rival) * (change + step), self._guessing)
+            for step in (0, margin, -margin)
         )
         tested = sum(fit.test_rows for fit in self.points[algorithm][-1].fits)
         noise = noise_share * sampling_margin(self._quality_metric, value, self.shape, tested)
@@ -156,7 +169,7 @@ class Sharpened:
         for point in self.points[algorithm][-2:]:
             prior = self._prior(point.shape.rows)
             error = log(point.cost(metric) / prior.value[at]) - machine
-            probes.append(CostProbe(point.shape.rows, error, float(prior.spread[at])))
+            probes.append(cost_probe(point, error, float(prior.spread[at])))
         return probes
 
     def _prior(self, rows: int, cores: int = 1) -> Costs:

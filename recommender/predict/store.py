@@ -33,7 +33,8 @@ def save_models(models: StoredModels, path: Path) -> None:
 
 
 def load_models(path: Path) -> StoredModels:
-    return _load(path, StoredModels, MODELS_FORMAT, "recommender train")
+    models = _load(path, StoredModels, MODELS_FORMAT, "recommender train")
+    return _from_format_1(models) if models.format == 1 else models
 
 
 def save_calibration(environment: Environment) -> Path:
@@ -57,6 +58,19 @@ def _predictor(folder: Path, models_changed_at: int | None, calibration_changed_
     return Predictor(
         stored, _load(folder / _CALIBRATION, _Calibration, FORMAT, "recommender calibrate").environment
     )
+
+
+def _from_format_1(models: StoredModels) -> StoredModels:
+    """Its carries were fitted to other inputs. They hold for any machine, so the shipped ones stand in."""
+    shipped = load_models(SHIPPED_MODELS).algorithms
+    for name, model in models.algorithms.items():
+        donor = shipped.get(name, shipped["sklearn.random_forest"])  # for an algorithm that the user added
+        for metric, cost in model.costs.items():
+            cost.carry = donor.costs[metric].carry
+        for metric, quality in model.quality.items():
+            quality.carry = donor.quality[metric].carry
+    models.format = MODELS_FORMAT
+    return models
 
 
 def _changed_at(path: str) -> int | None:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from recommender.measure.record import Machine, Speed
 
-MODELS_FORMAT = 1
+MODELS_FORMAT = 2
 
 
 class Carry(Struct):

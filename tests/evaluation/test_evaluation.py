@@ -1,8 +1,15 @@
+import sys
+
+import numpy as np
+import pandas as pd
 import pytest
 
+from recommender.algorithms import SINGLE_MACHINE
 from recommender.cli.main import main
+from recommender.errors import InputError
 from recommender.evaluation.accuracy import cost_accuracy
 from recommender.evaluation.folds import extrapolation_folds, family_folds
+from recommender.evaluation.lazy import footprint
 from recommender.evaluation.rankings import agreement
 from recommender.evaluation.trials import run_trials
 from recommender.history.runs import corpus_files, read_runs, save_run
@@ -56,3 +63,25 @@ def test_the_command_writes_the_page(tmp_path):
 def test_a_folder_of_tables_needs_its_index(tmp_path, capsys):
     assert main(["evaluate", str(tmp_path)]) == 2
     assert "index.tsv" in capsys.readouterr().err
+
+
+def test_advice_on_a_table_is_set_against_measuring_it(tmp_path, home):
+    features = np.random.default_rng(0).normal(size=(5000, 2)).round(2)
+    frame = pd.DataFrame(features, columns=["a", "b"]).assign(y=features.prod(axis=1) > 0)
+    frame.to_csv(tmp_path / "signs.csv", index=False)
+    frame[:100].to_csv(tmp_path / "small.csv", index=False)
+    (tmp_path / "index.tsv").write_text("file\ttarget\nsigns.csv\ty\nsmall.csv\ty\n")
+    run = save_run(tmp_path, "mine", records(count=4))
+    page = tmp_path / "page.md"
+    assert main(["evaluate", str(tmp_path), "--results", str(run), "--output", str(page)]) == 0
+    assert "| signs.csv | 5,000 |" in page.read_text()
+    assert "small.csv" not in page.read_text()
+    assert len(read_runs(home.glob("results/*/*.json"))) == len(SINGLE_MACHINE)
+
+
+def test_a_command_that_fails_has_no_footprint():
+    holding = footprint([sys.executable, "-c", "import time; held = b'x' * 2**27; time.sleep(1)"])
+    assert holding.finished
+    assert holding.memory_mb > 128
+    with pytest.raises(InputError, match="status 3"):
+        footprint([sys.executable, "-c", "raise SystemExit(3)"])
