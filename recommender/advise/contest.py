@@ -9,7 +9,6 @@ from recommender.advise.scoring import scores, weights_of
 from recommender.metrics import METRICS
 from recommender.predict.sharpen import Sharpened
 
-_OWN_SHARE_OF_NOISE = 0.6
 _DOUBT_OF_A_LIMIT = 0.003  # in score, of a winner whose range crosses a limit
 _DEVIATIONS_IN_A_MARGIN = 1.645
 
@@ -64,7 +63,7 @@ def _outlook(problem: Problem, known: Sharpened, algorithm: str) -> _Outlook:
     figures = {}
     for name in {metric.name for metric, _ in weights_of(problem)} | problem.limits.keys():
         if METRICS[name].higher_is_better:
-            value, worst, best = known.quality(algorithm, problem.rows, _OWN_SHARE_OF_NOISE)
+            value, worst, best = known.quality(algorithm, problem.rows, for_comparing=True)
         else:
             value, best, worst = known.cost(algorithm, name, problem.rows, problem.cores)
         figures[name] = (worst, value, best)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
 from recommender.advise.schedule import Probe, Schedule
 from recommender.data.dataset import Dataset
@@ -16,6 +17,12 @@ OnProgress = Callable[[float, str], None]  # the share done, and what is going o
 # Each holds the libraries, some 200 MB, and more of them would mostly wait on the same few contenders.
 _MOST_WORKERS = 3
 _PROGRESS_EVERY_SECONDS = 0.25
+
+
+class _Running(NamedTuple):
+    probe: Probe
+    engine: Engine
+    due: float  # on the monotonic clock
 
 
 @contextmanager
@@ -31,29 +38,29 @@ def run_probes(
 ) -> None:
     start = time.monotonic()
     free = list(engines)
-    running: dict[Future[Outcome], tuple[Probe, Engine]] = {}
+    running: dict[Future[Outcome], _Running] = {}
     with ThreadPoolExecutor(len(engines)) as pool:
         try:
             while True:
-                while free and (left := deadline - time.monotonic()) > 0:
-                    probe = schedule.next([probe.algorithm.id for probe, _ in running.values()], left)
-                    if probe is None:
+                while free and (now := time.monotonic()) < deadline:
+                    busy = {run.probe.algorithm.id: run.due - now for run in running.values()}
+                    if (probe := schedule.next(busy, deadline - now)) is None:
                         break
                     engine = free.pop()
                     future = pool.submit(
                         engine.measure, probe.algorithm, dataset, schedule.plan(probe), deadline
                     )
-                    running[future] = (probe, engine)
+                    running[future] = _Running(probe, engine, now + probe.seconds)
                 if not running:
                     return
                 doing = " and ".join(
-                    f"{probe.algorithm.title} on {probe.rows:,} rows" for probe, _ in running.values()
+                    f"{probe.algorithm.title} on {probe.rows:,} rows" for probe, *_ in running.values()
                 )
                 on_progress(min((time.monotonic() - start) / (deadline - start), 1), f"Probing {doing}")
                 for future in wait(running, _PROGRESS_EVERY_SECONDS, FIRST_COMPLETED).done:
-                    probe, engine = running.pop(future)
+                    probe, engine, _ = running.pop(future)
                     schedule.record(probe, future.result())
                     free.append(engine)
         finally:
-            for _, engine in running.values():
-                engine.interrupt()
+            for run in running.values():
+                run.engine.interrupt()

@@ -1,6 +1,6 @@
 """Which probe to run next: first a look at every algorithm, then more of those that can still win."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -54,7 +54,8 @@ class Schedule:
         steps = (round(smallest * 2 ** (half / 2)) for half in range(50))
         self._sizes = [*(rows for rows in steps if rows < largest_sample / 1.4), largest_sample]
 
-    def next(self, running: Collection[str], seconds_left: float) -> Probe | None:
+    def next(self, running: Mapping[str, float], seconds_left: float) -> Probe | None:
+        """`running` has the seconds that each algorithm's probe should still take."""
         idle = [algorithm for algorithm in self._open if algorithm.id not in running]
         for algorithm in idle:
             if not self._known.probed(algorithm.id) and (steps := self._steps(algorithm, seconds_left / 2)):
@@ -68,7 +69,13 @@ class Schedule:
             if algorithm in idle
             for step in self._steps(algorithm, _LONGEST_STEP_SHARE * seconds_left)[-1 if finishing else 0 :]
         }
-        wanted = [step for step in worth if finishing or worth[step] * self._budget > _WORTH_A_PROBE]
+        # A step that ends before one that is running keeps nobody waiting.
+        free_seconds = seconds_left if finishing else max(running.values(), default=0)
+        wanted = [
+            step
+            for step in worth
+            if step.seconds < free_seconds or worth[step] * self._budget > _WORTH_A_PROBE
+        ]
         return max(wanted, key=lambda step: worth[step], default=None)
 
     def plan(self, probe: Probe) -> Plan:

@@ -73,6 +73,8 @@ def quality_carry_inputs(probes: Sequence[QualityProbe], rows: int, best_rival: 
 
 
 def carried(carry: Carry, inputs: list[float]) -> tuple[float, float]:
-    """The change, and half its 90% range."""
+    """The change, and half its 90% range. The first input is 0 at the probe's own size."""
+    if not inputs[0]:
+        return 0, 0
     change = sum(coefficient * value for coefficient, value in zip(carry.coefficients, inputs, strict=True))
     return change, sum(spread * abs(value) for spread, value in zip(carry.spread, [1, *inputs], strict=True))

@@ -24,12 +24,15 @@ from recommender.predict.shape import Shape
 _COLUMN = {metric.name: column for column, metric in enumerate(COSTS)}
 # Half the 90% range between a probe and another run of the same fit, in log space. Short times vary the most.
 _RUN_TO_RUN = {
-    "fit_seconds": 0.2,
-    "cpu_seconds": 0.2,
+    "fit_seconds": 0.25,
+    "cpu_seconds": 0.25,
     "predict_seconds": 0.3,
     "latency_ms": 0.35,
-    "memory_mb": 0.2,
+    "memory_mb": 0.22,
+    "disk_mb": 0.01,
+    "model_mb": 0.02,
 }
+_OWN_LUCK, _COMMON_LUCK = 0.6, 0.8  # the parts of the test rows' noise, whose squares add up to 1
 _SAME_MACHINE_WITHIN = 0.25
 _UNPROBED_MARGIN = 0.2  # in skill, of an algorithm known only by its usual lead over the probed ones
 _DOUBT_HELD_AGAINST = (
@@ -83,7 +86,7 @@ class Sharpened:
         relative = ALGORITHMS[algorithm].relative
         if self.probed(algorithm):
             error, margin = self._carried_error(algorithm, metric, rows, machine)
-            margin = hypot(margin, _RUN_TO_RUN.get(metric, 0)) + float(prior.widening[at])
+            margin = hypot(margin, _RUN_TO_RUN[metric]) + float(prior.widening[at])
             value *= exp(error)
             low, high = value / exp(margin), value * exp(margin)
         elif relative and self.probed(relative) and not ALGORITHMS[algorithm].on_spark:
@@ -96,10 +99,10 @@ class Sharpened:
                 return Range(least * PAST_THE_LIMIT, least, max(high, 5 * least))
         return Range(value, low, high)
 
-    def quality(self, algorithm: str, rows: int, noise_share: float = 1.0) -> Range:
-        """`noise_share` below 1 leaves out the luck of the test rows that all algorithms have in common."""
+    def quality(self, algorithm: str, rows: int, for_comparing: bool = False) -> Range:
+        """`for_comparing` leaves out the luck of the test rows that all algorithms have in common."""
         if self.probed(algorithm):
-            return self._probed_quality(algorithm, rows, noise_share)
+            return self._probed_quality(algorithm, rows, for_comparing)
         prior = self.predictor.quality(self.shape, self._quality_metric)
         position = self.predictor.position
         if not self._losses:
@@ -110,16 +113,16 @@ class Sharpened:
             lead, margin = (
                 self.predictor.stored.algorithms[algorithm].quality[self._quality_metric].from_relative
             )
-            known = self._probed_quality(relative, rows, noise_share)
+            known = self._probed_quality(relative, rows, for_comparing)
             lead = min(lead, -_DOUBT_HELD_AGAINST * margin)
             return _around(known.value + lead * span, hypot(margin * span, (known.high - known.low) / 2))
-        probed = {name: self._probed_quality(name, rows, 1).value for name in self._losses}
+        probed = {name: self._probed_quality(name, rows, False).value for name in self._losses}
         level = median(value - prior[position[name], 0] for name, value in probed.items())
         return _around(
             min(float(prior[position[algorithm], 0] + level), max(probed.values())), _UNPROBED_MARGIN * span
         )
 
-    def _probed_quality(self, algorithm: str, rows: int, noise_share: float) -> Range:
+    def _probed_quality(self, algorithm: str, rows: int, for_comparing: bool) -> Range:
         probes = self._losses[algorithm]
         last = probes[-1]
         rival = min(
@@ -127,21 +130,30 @@ class Sharpened:
         )
         carry = self.predictor.stored.algorithms[algorithm].quality[self._quality_metric].carry
         inputs = quality_carry_inputs(probes, rows, rival)
-        change, margin = carried(carry, inputs) if inputs[0] else (0, 0)
+        change, margin = carried(carry, inputs)
         value, low, high = (
             from_log_loss(last.test + stakes(last, rival) * (change + step), self._guessing)
             for step in (0, margin, -margin)
         )
-        tested = sum(fit.test_rows for fit in self.points[algorithm][-1].fits)
-        noise = noise_share * sampling_margin(self._quality_metric, value, self.shape, tested)
+        fits = self.points[algorithm][-1].fits
+        tested = sum(fit.test_rows for fit in fits)
+        # The common luck is known from as many splits as any algorithm has run.
+        own, common = (
+            sampling_margin(self._quality_metric, value, self.shape, tested * splits // len(fits))
+            for splits in (len(fits), self._most_splits())
+        )
+        noise = hypot(_OWN_LUCK * own, 0 if for_comparing else _COMMON_LUCK * common)
         return Range(
             value, max(value - hypot(value - low, noise), 0), min(value + hypot(high - value, noise), 1)
         )
 
+    def _most_splits(self) -> int:
+        return max(len(points[-1].fits) for points in self.points.values() if points)
+
     def _losses_without_luck(self) -> dict[str, list[QualityProbe]]:
         """Some splits are easier than others. The algorithms that ran on most of them show by how much."""
         curves = {name: points for name, points in self.points.items() if points}
-        most = max(len(points[-1].fits) for points in curves.values())
+        most = self._most_splits()
         by_split = [
             [log_loss_of(getattr(fit.test, self._quality_metric), self._guessing) for fit in points[-1].fits]
             for points in curves.values()

@@ -34,13 +34,13 @@ def outcome(algorithm, rows, test, train=1.0, splits=range(1)):
     return Outcome("ok", rows, [replace(fit, split=split) for split in splits])
 
 
-def play(qualities, budget=10, **preferences):
-    """What one worker learns, and the seconds that it takes."""
+def play(qualities, budget=10, beside=None, **preferences):
+    """What one worker learns, and the seconds that it takes. `beside` is a probe on another worker."""
     known = Sharpened(PREDICTOR, SHAPE, "roc_auc")
     problem = Problem(rows=SHAPE.rows, features=20, minority_share=0.4, weights={"quality": 1}, **preferences)
     schedule = Schedule(problem, known, [ALGORITHMS[name] for name in qualities], 80_000, budget, workers=1)
     spent = 0
-    while probe := schedule.next([], budget - spent):
+    while probe := schedule.next({KNN: beside - spent} if beside else {}, budget - spent):
         spent += probe.seconds
         name = probe.algorithm.id
         schedule.record(probe, outcome(name, probe.rows, qualities[name], splits=probe.splits))
@@ -55,6 +55,13 @@ def test_a_close_race_gets_more_time_than_a_tie_at_perfection():
     _, close = play({FOREST: 0.85, BOOSTING: 0.85, TREE: 0.85})
     _, perfect = play({FOREST: 1.0, BOOSTING: 1.0, TREE: 1.0})
     assert 1.5 * perfect < close <= 10
+
+
+def test_time_spent_waiting_for_another_probe_is_put_to_use():
+    qualities = {FOREST: 1.0, BOOSTING: 1.0}
+    _, alone = play(qualities)
+    _, waiting = play(qualities, beside=6)
+    assert alone + 1 < waiting <= 6
 
 
 def test_what_a_limit_rules_out_gets_no_more_rows():
