@@ -15,6 +15,7 @@ class QualityProbe(NamedTuple):
     test: float
     train: float
     rarity: float
+    rarest_rows: float
 
 
 class CostProbe(NamedTuple):
@@ -48,8 +49,9 @@ def cost_carry_inputs(probes: Sequence[CostProbe], rows: int, spread: float) -> 
 
 
 def stakes(probe: QualityProbe, best_rival: float) -> float:
-    """The unit of a change in loss. Where even the best is near chance, more rows change little."""
-    return from_log_loss(min(probe.test, best_rival), guessing=0) ** 1.5 + 0.05
+    """The unit of a change in loss. More rows change little near chance, or once every class has plenty."""
+    best_skill = from_log_loss(min(probe.test, best_rival), guessing=0)
+    return (best_skill**1.5 + 0.05) * min(500 / probe.rarest_rows, 1) ** 0.25
 
 
 def quality_carry_inputs(probes: Sequence[QualityProbe], rows: int, best_rival: float) -> list[float]:

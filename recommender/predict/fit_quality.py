@@ -113,4 +113,6 @@ def _fit_quality_carry(records: list[Record], quality_metric: str, losses: Losse
                 targets.append((later.test - last.test) / stakes(last, rival))
                 trust = 1 if record.dataset.real else _GENERATED_CURVE_WEIGHT
                 weights.append(weight * trust * carry_weight(last.rows, later.rows))
-    return fit_carry(rows, targets, weights, size=len(quality_carry_inputs([QualityProbe(1, 0, 0, 0)], 1, 0)))
+    return fit_carry(
+        rows, targets, weights, size=len(quality_carry_inputs([QualityProbe(1, 0, 0, 0, 1)], 1, 0))
+    )

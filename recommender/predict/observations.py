@@ -39,9 +39,10 @@ def points_of(record: Record) -> list[Point]:
 
 
 def quality_probe(point: Point, quality_metric: str) -> QualityProbe:
-    guessing = chance(quality_metric, point.shape)
+    shape = point.shape
+    guessing = chance(quality_metric, shape)
     test, train = (log_loss_of(point.quality(quality_metric, part), guessing) for part in ("test", "train"))
-    return QualityProbe(point.shape.rows, test, train, point.shape.rarity)
+    return QualityProbe(shape.rows, test, train, shape.rarity, shape.rows * shape.balance / shape.classes)
 
 
 def cost_probe(point: Point, error: float, spread: float) -> CostProbe:

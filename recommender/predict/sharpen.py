@@ -29,7 +29,7 @@ _RUN_TO_RUN = {
     "predict_seconds": 0.3,
     "latency_ms": 0.35,
     "memory_mb": 0.22,
-    "disk_mb": 0.01,
+    "disk_mb": 0.003,
     "model_mb": 0.02,
 }
 _OWN_LUCK, _COMMON_LUCK = 0.6, 0.8  # the parts of the test rows' noise, whose squares add up to 1
@@ -86,7 +86,9 @@ class Sharpened:
         relative = ALGORITHMS[algorithm].relative
         if self.probed(algorithm):
             error, margin = self._carried_error(algorithm, metric, rows, machine)
-            margin = hypot(margin, _RUN_TO_RUN[metric]) + float(prior.widening[at])
+            # Features and classes past the corpus's are no longer unknown once a probe has had them.
+            seen = self._prior(self.points[algorithm][-1].shape.rows).widening[at]
+            margin = hypot(margin, _RUN_TO_RUN[metric]) + max(float(prior.widening[at] - seen), 0)
             value *= exp(error)
             low, high = value / exp(margin), value * exp(margin)
         elif relative and self.probed(relative) and not ALGORITHMS[algorithm].on_spark:

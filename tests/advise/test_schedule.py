@@ -88,6 +88,16 @@ def test_on_noisy_data_more_rows_are_not_expected_to_do_harm(algorithm):
     assert 0.55 < known.quality(algorithm, SHAPE.rows).value < 0.68
 
 
+def test_what_was_measured_past_the_corpus_has_the_range_of_any_measurement():
+    def width(shape):
+        known = Sharpened(PREDICTOR, shape, "roc_auc")
+        known.add(TREE, outcome(TREE, 80_000, 0.8))
+        fit = known.cost(TREE, "fit_seconds", 80_000)
+        return fit.high / fit.low
+
+    assert width(SHAPE._replace(features=50_000)) == pytest.approx(width(SHAPE))
+
+
 def test_an_algorithm_that_was_not_probed_stays_behind_its_relative():
     known = Sharpened(PREDICTOR, SHAPE, "roc_auc")
     known.add(BOOSTING, outcome(BOOSTING, 80_000, 0.84))
