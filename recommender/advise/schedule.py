@@ -62,21 +62,17 @@ class Schedule:
                 return next((step for step in reversed(steps) if step.seconds <= self._first_look), steps[0])
         probed = [algorithm for algorithm in self._open if self._known.probed(algorithm.id)]
         contest = standings(self._problem, self._known, [algorithm.id for algorithm in probed])
-        finishing = sum(map(self._seconds_to_finish, probed)) < 0.8 * seconds_left * self._workers
-        worth = {
-            step: self._gain(step, contest.get(algorithm.id)) / sqrt(step.seconds)
-            for algorithm in probed
-            if algorithm in idle
-            for step in self._steps(algorithm, _LONGEST_STEP_SHARE * seconds_left)[-1 if finishing else 0 :]
-        }
-        # A step that ends before one that is running keeps nobody waiting.
-        free_seconds = seconds_left if finishing else max(running.values(), default=0)
-        wanted = [
-            step
-            for step in worth
-            if step.seconds < free_seconds or worth[step] * self._budget > _WORTH_A_PROBE
-        ]
-        return max(wanted, key=lambda step: worth[step], default=None)
+        splits_in_reach = self._splits_in_reach(probed, seconds_left)
+        free_seconds = max(running.values(), default=0)  # a step that ends by then keeps nobody waiting
+        worth = {}
+        for algorithm in (algorithm for algorithm in idle if algorithm in probed):
+            steps = self._steps(algorithm, _LONGEST_STEP_SHARE * seconds_left)
+            owed = self._splits_done(algorithm) < splits_in_reach
+            for step in steps[-1:] if owed else steps:
+                promise = self._gain(step, contest.get(algorithm.id)) / sqrt(step.seconds)
+                if owed or step.seconds < free_seconds or promise * self._budget > _WORTH_A_PROBE:
+                    worth[step] = promise
+        return max(worth, key=lambda step: worth[step], default=None)
 
     def plan(self, probe: Probe) -> Plan:
         return Plan(
@@ -134,8 +130,16 @@ class Schedule:
         points = self._known.points[algorithm.id]
         return len(points[-1].fits) if points and points[-1].shape.rows >= self._largest else 0
 
-    def _seconds_to_finish(self, algorithm: Algorithm) -> float:
-        return (SPLITS - self._splits_done(algorithm)) * self._seconds(algorithm, self._largest)
+    def _splits_in_reach(self, algorithms: list[Algorithm], seconds_left: float) -> int:
+        """On how many splits there is time to measure them all in full: every one, one or none."""
+        for splits, share in ((SPLITS, 0.8), (1, 0.5)):
+            work = sum(
+                max(splits - self._splits_done(algorithm), 0) * self._seconds(algorithm, self._largest)
+                for algorithm in algorithms
+            )
+            if work < share * seconds_left * self._workers:
+                return splits
+        return 0
 
     def _test_rows(self, rows: int) -> int:
         return min(max(_ENOUGH_TEST_ROWS, 2 * rows), Plan().test_rows, self._largest // (SPLITS - 1) + SPLITS)

@@ -27,7 +27,7 @@ _RUN_TO_RUN = {
     "fit_seconds": 0.25,
     "cpu_seconds": 0.25,
     "predict_seconds": 0.3,
-    "latency_ms": 0.35,
+    "latency_ms": 0.3,
     "memory_mb": 0.22,
     "disk_mb": 0.003,
     "model_mb": 0.02,
@@ -35,9 +35,7 @@ _RUN_TO_RUN = {
 _OWN_LUCK, _COMMON_LUCK = 0.6, 0.8  # the parts of the test rows' noise, whose squares add up to 1
 _SAME_MACHINE_WITHIN = 0.25
 _UNPROBED_MARGIN = 0.2  # in skill, of an algorithm known only by its usual lead over the probed ones
-_DOUBT_HELD_AGAINST = (
-    0.05  # of an unprobed algorithm's margin, so that it loses a tie with its probed relative
-)
+_DOUBT_HELD_AGAINST = 0.05  # of an unprobed algorithm's margin, so that its probed relative wins a tie
 _RELATIVES_AGREE = 0.7  # how much of a relative's surprise in cost is shared
 
 
@@ -88,7 +86,7 @@ class Sharpened:
             error, margin = self._carried_error(algorithm, metric, rows, machine)
             # Features and classes past the corpus's are no longer unknown once a probe has had them.
             seen = self._prior(self.points[algorithm][-1].shape.rows).widening[at]
-            margin = hypot(margin, _RUN_TO_RUN[metric]) + max(float(prior.widening[at] - seen), 0)
+            margin = hypot(margin, _RUN_TO_RUN.get(metric, 0)) + max(float(prior.widening[at] - seen), 0)
             value *= exp(error)
             low, high = value / exp(margin), value * exp(margin)
         elif relative and self.probed(relative) and not ALGORITHMS[algorithm].on_spark:

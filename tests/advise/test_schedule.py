@@ -1,6 +1,8 @@
 """The choice of probes, on made-up results and a made-up clock."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from recommender.advise.answer import Problem
@@ -57,6 +59,12 @@ def test_a_close_race_gets_more_time_than_a_tie_at_perfection():
     assert 1.5 * perfect < close <= 10
 
 
+def test_a_loser_is_measured_in_full_where_one_split_of_each_is_within_reach():
+    known, _ = play({TREE: 0.6, BOOSTING: 1.0}, budget=8)
+    assert rows_seen(known, TREE) == rows_seen(known, BOOSTING) == 80_000
+    assert len(known.points[TREE][-1].fits) == 1
+
+
 def test_time_spent_waiting_for_another_probe_is_put_to_use():
     qualities = {FOREST: 1.0, BOOSTING: 1.0}
     _, alone = play(qualities)
@@ -103,3 +111,19 @@ def test_an_algorithm_that_was_not_probed_stays_behind_its_relative():
     known.add(BOOSTING, outcome(BOOSTING, 80_000, 0.84))
     probed, unprobed = (known.quality(name, SHAPE.rows) for name in (BOOSTING, XGBOOST))
     assert unprobed.value < probed.value < unprobed.high
+
+
+@given(
+    st.dictionaries(st.sampled_from([FOREST, BOOSTING, TREE, KNN]), st.floats(0, 1), min_size=1),
+    st.floats(0.1, 100),
+    st.sampled_from([{}, {"quality": 0.9}, {"fit_seconds": 1e-6}, {"memory_mb": 300, "latency_ms": 1}]),
+    st.sampled_from(["practical", "minmax"]),
+)
+def test_any_race_ends_within_its_budget_with_every_value_inside_its_range(
+    qualities, budget, limits, scoring
+):
+    known, spent = play(qualities, budget, limits=limits, scoring=scoring)
+    assert spent <= budget
+    for name in qualities:
+        for value, low, high in (known.quality(name, SHAPE.rows), known.cost(name, "memory_mb", SHAPE.rows)):
+            assert 0 <= low <= value <= high
