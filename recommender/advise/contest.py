@@ -7,10 +7,10 @@ from recommender.advise.answer import Candidate, Estimate, Problem
 from recommender.advise.limits import check_limits
 from recommender.advise.scoring import scores, weights_of
 from recommender.metrics import METRICS
+from recommender.predict.quality_scale import DEVIATIONS_IN_A_MARGIN
 from recommender.predict.sharpen import Sharpened
 
 _DOUBT_OF_A_LIMIT = 0.003  # in score, of a winner whose range crosses a limit
-_DEVIATIONS_IN_A_MARGIN = 1.645
 
 
 class Standing(NamedTuple):
@@ -51,7 +51,7 @@ def standings(problem: Problem, known: Sharpened, algorithms: list[str]) -> dict
         margin = expected[name] - worst[name] if ahead else best[name] - expected[name]
         return Standing(
             abs(expected[name] - rival),
-            margin / _DEVIATIONS_IN_A_MARGIN,
+            margin / DEVIATIONS_IN_A_MARGIN,
             ahead and not allowed(possible[name].worst),
         )
 

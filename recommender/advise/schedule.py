@@ -60,19 +60,7 @@ class Schedule:
         for algorithm in idle:
             if not self._known.probed(algorithm.id) and (steps := self._steps(algorithm, seconds_left / 2)):
                 return next((step for step in reversed(steps) if step.seconds <= self._first_look), steps[0])
-        probed = [algorithm for algorithm in self._open if self._known.probed(algorithm.id)]
-        contest = standings(self._problem, self._known, [algorithm.id for algorithm in probed])
-        splits_in_reach = self._splits_in_reach(probed, seconds_left)
-        free_seconds = max(running.values(), default=0)  # a step that ends by then keeps nobody waiting
-        worth = {}
-        for algorithm in (algorithm for algorithm in idle if algorithm in probed):
-            steps = self._steps(algorithm, _LONGEST_STEP_SHARE * seconds_left)
-            owed = self._splits_done(algorithm) < splits_in_reach
-            for step in steps[-1:] if owed else steps:
-                promise = self._gain(step, contest.get(algorithm.id)) / sqrt(step.seconds)
-                if owed or step.seconds < free_seconds or promise * self._budget > _WORTH_A_PROBE:
-                    worth[step] = promise
-        return max(worth, key=lambda step: worth[step], default=None)
+        return self._better_look(running, seconds_left)
 
     def plan(self, probe: Probe) -> Plan:
         return Plan(
@@ -94,6 +82,23 @@ class Schedule:
             self._open.remove(probe.algorithm)
         elif not outcome.fits:
             self._too_slow[name] = probe.rows
+
+    def _better_look(self, running: Mapping[str, float], seconds_left: float) -> Probe | None:
+        probed = [algorithm for algorithm in self._open if self._known.probed(algorithm.id)]
+        contest = standings(self._problem, self._known, [algorithm.id for algorithm in probed])
+        splits_in_reach = self._splits_in_reach(probed, seconds_left)
+        free_seconds = max(running.values(), default=0)  # a step that ends by then keeps nobody waiting
+        worth = {}
+        for algorithm in probed:
+            if algorithm.id in running:
+                continue
+            steps = self._steps(algorithm, _LONGEST_STEP_SHARE * seconds_left)
+            owed = self._splits_done(algorithm) < splits_in_reach
+            for step in steps[-1:] if owed else steps:
+                promise = self._gain(step, contest.get(algorithm.id)) / sqrt(step.seconds)
+                if owed or step.seconds < free_seconds or promise * self._budget > _WORTH_A_PROBE:
+                    worth[step] = promise
+        return max(worth, key=lambda step: worth[step], default=None)
 
     def _steps(self, algorithm: Algorithm, seconds: float) -> list[Probe]:
         """The steps that fit in `seconds`, smallest first: more rows, or else more splits."""

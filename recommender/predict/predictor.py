@@ -19,7 +19,8 @@ Array = NDArray[np.float64]
 
 # Each e-fold past the largest finished fit adds this much to half the range, in log space.
 _WIDENING_PER_E_FOLD = 0.3
-_MEMORY = [metric.name for metric in COSTS].index("memory_mb")
+COST_COLUMN = {metric.name: column for column, metric in enumerate(COSTS)}
+_MEMORY = COST_COLUMN["memory_mb"]
 _EXTRAPOLATED_PAST = log(1.5)
 _LARGEST_SKILL = 0.97  # shape alone never promises perfection
 

@@ -7,6 +7,7 @@ from recommender.predict.shape import Shape
 
 # Keeps the loss finite at perfect quality, and stops the last tenth of a point from counting for much.
 _LEAST_LOSS = 0.02
+DEVIATIONS_IN_A_MARGIN = 1.645  # a margin is half a 90% range
 
 
 def chance(quality_metric: str, shape: Shape) -> float:
@@ -50,7 +51,8 @@ def sampling_margin(quality_metric: str, quality: float, shape: Shape, test_rows
         effective_rows = test_rows * min(rarest * shape.classes**1.5, 1.5)
     # Against a plain share, ROC AUC is noisier near chance and steadier near 1.
     effective_rows *= {"roc_auc": max(2 * quality - 0.5, 0.5), "pr_auc": 0.4}.get(quality_metric, 1)
-    return 1.645 * sqrt((quality * (1 - quality) + 1 / (effective_rows + 4)) / (effective_rows + 1))
+    variance = (quality * (1 - quality) + 1 / (effective_rows + 4)) / (effective_rows + 1)
+    return DEVIATIONS_IN_A_MARGIN * sqrt(variance)
 
 
 def prior_inputs(shape: Shape) -> list[float]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from recommender.algorithms import ALGORITHMS
 from recommender.measure.record import Outcome
-from recommender.metrics import COSTS, METRICS
+from recommender.metrics import METRICS
 from recommender.predict.carry import (
     CostProbe,
     QualityProbe,
@@ -17,11 +17,10 @@ from recommender.predict.carry import (
     stakes,
 )
 from recommender.predict.observations import PAST_THE_LIMIT, Point, cost_probe, quality_probe
-from recommender.predict.predictor import Costs, Predictor
+from recommender.predict.predictor import COST_COLUMN, Costs, Predictor
 from recommender.predict.quality_scale import chance, from_log_loss, log_loss_of, sampling_margin
 from recommender.predict.shape import Shape
 
-_COLUMN = {metric.name: column for column, metric in enumerate(COSTS)}
 # Half the 90% range between a probe and another run of the same fit, in log space. Short times vary the most.
 _RUN_TO_RUN = {
     "fit_seconds": 0.25,
@@ -77,7 +76,7 @@ class Sharpened:
         return algorithm in self._losses
 
     def cost(self, algorithm: str, metric: str, rows: int, cores: int = 1) -> Range:
-        at = self.predictor.position[algorithm], _COLUMN[metric]
+        at = self.predictor.position[algorithm], COST_COLUMN[metric]
         prior = self._prior(rows, cores)
         machine = self._log_slowdown * METRICS[metric].is_time
         value, low, high = (float(figure[at]) * exp(machine) for figure in prior[:3])
@@ -170,13 +169,13 @@ class Sharpened:
 
     def _carried_error(self, algorithm: str, metric: str, rows: int, machine: float) -> tuple[float, float]:
         probes = self._probes(algorithm, metric, machine)
-        spread = float(self._prior(rows).spread[self.predictor.position[algorithm], _COLUMN[metric]])
+        spread = float(self._prior(rows).spread[self.predictor.position[algorithm], COST_COLUMN[metric]])
         carry = self.predictor.stored.algorithms[algorithm].costs[metric].carry
         change, margin = carried(carry, cost_carry_inputs(probes, rows, spread))
         return probes[-1].error + change, margin
 
     def _probes(self, algorithm: str, metric: str, machine: float) -> list[CostProbe]:
-        at = self.predictor.position[algorithm], _COLUMN[metric]
+        at = self.predictor.position[algorithm], COST_COLUMN[metric]
         probes = []
         for point in self.points[algorithm][-2:]:
             prior = self._prior(point.shape.rows)
